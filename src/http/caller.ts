@@ -1,0 +1,21 @@
+/** The program that owns the client's end of a connection. */
+export type Caller =
+  | {
+      readonly kind: "program";
+      readonly pid: number;
+      /** The real path of the executable. */
+      readonly executable: string;
+      /** The ancestors' executables, nearest first. */
+      readonly ancestors: readonly string[];
+    }
+  /** It matches only the patterns that match every program. `reason` completes "... could not be identified: ". */
+  | { readonly kind: "unknown"; readonly reason: string }
+  /** The file at `path` is not the one that was first seen there. It matches nothing. */
+  | { readonly kind: "changed"; readonly path: string };
+
+/** Who is at the other end of a connection to the proxy. */
+export interface Client {
+  readonly address: string;
+  readonly port: number;
+  readonly sandboxId: string;
+}
