@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import { closeSync, createReadStream, fstatSync, openSync, readlinkSync } from "node:fs";
+import { LRUCache } from "lru-cache";
+import { ifVisible } from "./processes.ts";
+
+const CACHED_DIGESTS = 4096;
+const CHUNK_BYTES = 512 * 1024;
+
+export interface RunningFile {
+  readonly path: string;
+  /** Undefined if the file could not be read to its end. */
+  readonly digest: Promise<string | undefined>;
+}
+
+/** Names and hashes the files that processes run. Each is hashed once, in pieces, so other answers go out meanwhile. */
+export class Executables {
+  readonly #digests = new LRUCache<string, Promise<string | undefined>>({ max: CACHED_DIGESTS });
+
+  /** Undefined if the process has ended or is closed to this user. */
+  of(pid: number): RunningFile | undefined {
+    // Name and content come from one descriptor: the path may lie in another mount namespace, or be replaced by now.
+    const fd = ifVisible(() => openSync(`/proc/${pid}/exe`, "r"));
+    if (fd === undefined) return undefined;
+    let hashing = false;
+    try {
+      const path = readlinkSync(`/proc/self/fd/${fd}`).replace(/ \(deleted\)$/, "");
+      // A writer can set the modification time back, but not the change time.
+      const { dev, ino, size, mtimeNs, ctimeNs } = fstatSync(fd, { bigint: true });
+      const version = `${dev} ${ino} ${size} ${mtimeNs} ${ctimeNs}`;
+
+      let digest = this.#digests.get(version);
+      if (!digest) {
+        hashing = true;
+        digest = hashAndClose(fd).catch(() => void this.#digests.delete(version));
+        this.#digests.set(version, digest);
+      }
+      return { path, digest };
+    } finally {
+      if (!hashing) closeSync(fd);
+    }
+  }
+}
+
+async function hashAndClose(fd: number): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of createReadStream("", { fd, highWaterMark: CHUNK_BYTES })) hash.update(chunk as Buffer);
+  return hash.digest("hex");
+}
