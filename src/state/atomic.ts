@@ -6,7 +6,7 @@ const DRAFT = /^\..+\.[0-9a-f]{16}\.draft$/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
 /** Replaces the file. Whenever the process or the machine stops, the path holds the old text or the new. */
-export function writeAtomically(path: string, text: string, mode: number): Promise<void> {
+export function writeAtomically(path: string, text: string | Uint8Array, mode: number): Promise<void> {
   return placeDraft(path, text, mode, rename);
 }
 
@@ -34,7 +34,7 @@ export function errorCode(error: unknown): string | undefined {
 
 async function placeDraft(
   path: string,
-  text: string,
+  text: string | Uint8Array,
   mode: number,
   place: (draft: string, path: string) => Promise<void>,
 ): Promise<void> {

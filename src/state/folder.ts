@@ -40,20 +40,22 @@ export class StateFolder {
   /** The file's text, made on first use and never changed. Racing processes all get the winner's. */
   async once(name: string, make: () => string | Promise<string>): Promise<string> {
     const path = join(this.dir, name);
-    let text = await readIfPresent(path);
+    let text = await this.read(name);
     if (text === undefined) {
       if (!this.writable) throw incomplete(path);
       await makeParent(path);
       await createAtomically(path, await make(), PRIVATE_FILE);
-      text = await readIfPresent(path);
+      text = await this.read(name);
     }
     // An empty key would be a guessable one.
     if (!text?.trim()) throw new Error(`${path} is empty or a broken link; restore it, or remove it to get a new one`);
     return text;
   }
 
-  read(name: string): Promise<string | undefined> {
-    return readIfPresent(join(this.dir, name));
+  async read(name: string): Promise<string | undefined> {
+    const bytes = await readIfPresent(join(this.dir, name));
+    // The decoder drops a byte-order mark.
+    return bytes && new TextDecoder().decode(bytes);
   }
 
   async write(name: string, text: string): Promise<void> {
@@ -67,13 +69,13 @@ export class StateFolder {
   }
 
   /** Puts a file in `public/` and gives its path. Where that folder is read-only, the copy already there stands. */
-  async publish(name: string, text: string): Promise<string> {
+  async publish(name: string, content: string | Uint8Array): Promise<string> {
     const path = join(this.publicDir, name);
     const published = await readIfPresent(path);
-    if (published === text) return path;
+    if (published?.equals(Buffer.from(content))) return path;
 
     if (this.writable && (await mkdir(this.publicDir, { recursive: true }))) await chmod(this.publicDir, PUBLIC_FOLDER);
-    if (await canWrite(this.publicDir)) await writeAtomically(path, text, PUBLIC_FILE);
+    if (await canWrite(this.publicDir)) await writeAtomically(path, content, PUBLIC_FILE);
     else if (published === undefined) throw incomplete(path);
     return path;
   }
@@ -94,10 +96,9 @@ export class StateFolder {
   }
 }
 
-async function readIfPresent(path: string): Promise<string | undefined> {
+async function readIfPresent(path: string): Promise<Buffer | undefined> {
   try {
-    // The decoder drops a byte-order mark.
-    return new TextDecoder().decode(await readFile(path));
+    return await readFile(path);
   } catch (cause) {
     if (errorCode(cause) === "ENOENT") return undefined;
     throw new Error(`cannot read ${path} (${errorCode(cause)})`, { cause });
