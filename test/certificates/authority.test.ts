@@ -22,7 +22,7 @@ const read = (dir, name) => readFileSync(join(dir, name), "utf8");
 /** Resolves once a verifying client has accepted the CA's leaf for `host`. */
 async function handshake(ca, host, trust) {
   const server = createServer((socket) => {
-    new TLSSocket(socket, { isServer: true, secureContext: ca.context(host) }).on("error", () => {}).end();
+    new TLSSocket(socket, { isServer: true, secureContext: ca.context(host) }).on("error", () => {}).resume();
   }).listen(0, "127.0.0.1");
   onTestFinished(() => void server.close());
   await once(server, "listening");
