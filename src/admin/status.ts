@@ -23,13 +23,16 @@ export interface ProxyStatus {
   }[];
 }
 
-/** Why the proxy cannot serve all that its policy allows. Empty when it is ready. */
-export function obstacles(status: ProxyStatus): string[] {
+/** Why the proxy itself can serve nothing. Empty when it is healthy. */
+export function faults(status: ProxyStatus): string[] {
   const found: string[] = [];
   if (!status.listening) found.push("the listener is not taking connections");
   if (!status.auditAccepting) found.push("the audit log cannot be written");
-  for (const { name, up, required } of status.services) {
-    if (required && !up) found.push(`the required middleware service ${name} is down`);
-  }
   return found;
+}
+
+/** Why the proxy cannot serve all that its policy allows. Empty when it is ready. */
+export function obstacles(status: ProxyStatus): string[] {
+  const missing = status.services.filter(({ required, up }) => required && !up);
+  return [...faults(status), ...missing.map(({ name }) => `the required middleware service ${name} is down`)];
 }

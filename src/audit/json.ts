@@ -1,7 +1,7 @@
 // Events as OCSF JSON. Every request writes two, so lines are spliced from parts that are serialised once.
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { isAddress } from "../http/authority.ts";
+import { type Authority, isAddress } from "../http/authority.ts";
 import type { Caller, Client } from "../http/caller.ts";
 import type { Refusal } from "../http/refusal.ts";
 import type { Trace } from "../http/trace.ts";
@@ -9,12 +9,11 @@ import { type AuditEvent, type CredentialNote, type Format, policyName } from ".
 import { OCSF_VERSION, TYPE } from "./ocsf.ts";
 import { asciiJson, escapeJson, members } from "./text.ts";
 
-const PROFILES = ["security_control", "container", "host"];
-
 export class JsonFormat implements Format {
   readonly #sandboxId: string;
   readonly #hostname = hostname();
   readonly #app: string;
+  readonly #leanMetadata: string;
   readonly #metadata: string;
   readonly #networkMetadata: string;
   readonly #clients = new WeakMap<Client, string>();
@@ -32,8 +31,9 @@ export class JsonFormat implements Format {
       members({ metadata: { version: OCSF_VERSION, product, profiles, uid: `${run}:` } }).slice(0, -'"}'.length);
     this.#sandboxId = sandboxId;
     this.#app = members({ app: product });
-    this.#metadata = openMetadata(PROFILES);
-    this.#networkMetadata = openMetadata([...PROFILES, "network_proxy"]);
+    this.#leanMetadata = openMetadata(["host", "container"]);
+    this.#metadata = openMetadata(["host", "container", "security_control"]);
+    this.#networkMetadata = openMetadata(["host", "container", "security_control", "network_proxy"]);
   }
 
   /** Names the listener in the network events that follow. The first one stays. */
@@ -43,12 +43,10 @@ export class JsonFormat implements Format {
 
   line(event: AuditEvent): string {
     const { type, trace, refusal } = event;
+    if (trace && event.code === "end" && !refusal) return this.#cleanEnd(event, trace);
     const network = type.family === "HTTP" || type.family === "NET";
 
-    let line = `${this.#now()}${type.json}${event.outcome.json},"message":"${escapeJson(event.message)}"`;
-    line += `${network ? this.#networkMetadata : this.#metadata}${++this.#sequence}","event_code":"${event.code}`;
-    line += trace ? `","correlation_uid":"${trace.id}"}` : '"}';
-
+    let line = this.#head(event, network ? this.#networkMetadata : this.#metadata);
     const client = trace?.client ?? event.client;
     line += network && client ? this.#source(client) : members(this.#device(client));
     if (network) line += this.#proxyEndpoint;
@@ -61,6 +59,20 @@ export class JsonFormat implements Format {
     if (event.state) line += members({ state_id: event.state.id, state: event.state.label });
     if (event.attributes) line += members(event.attributes);
     return line + unmapped(event);
+  }
+
+  /** Half of all events. It repeats only who and where, and leaves the rest to the decision of the same id. */
+  #cleanEnd(event: AuditEvent, trace: Trace): string {
+    let line = this.#head(event, this.#leanMetadata) + this.#source(trace.client);
+    if (trace.authority) line += `,"dst_endpoint":{"domain":"${hostAndPort(trace.authority)}`;
+    if (event.type.family === "HTTP" && trace.status === undefined) line += ',"http_request":{}';
+    return `${line}${totals(event, trace)}}\n`;
+  }
+
+  #head({ type, outcome, message, code, trace }: AuditEvent, metadata: string): string {
+    const head = `${this.#now()}${type.json}${outcome.json},"message":"${escapeJson(message)}"${metadata}`;
+    const ids = `${++this.#sequence}","event_code":"${code}`;
+    return trace ? `${head}${ids}","correlation_uid":"${trace.id}"}` : `${head}${ids}"}`;
   }
 
   #now(): string {
@@ -104,21 +116,17 @@ export class JsonFormat implements Format {
   }
 }
 
-/** Where the traffic went, what decided on it and, at its end, how much there was. */
+/** The end of an object that names a host. A name lookup has no port. */
+function hostAndPort({ host, port }: Authority): string {
+  return port > 0 ? `${escapeJson(host)}","port":${port}}` : `${escapeJson(host)}"}`;
+}
+
+/** Where the traffic went, and what decided on it. */
 function traffic(event: AuditEvent, trace: Trace): string {
   const { authority, path } = trace;
-  const http = event.type.family === "HTTP";
-  let json = "";
-  let place = "";
-  if (authority) {
-    // A name lookup has no port.
-    place =
-      authority.port > 0
-        ? `${escapeJson(authority.host)}","port":${authority.port}}`
-        : `${escapeJson(authority.host)}"}`;
-    json = `,"dst_endpoint":{"domain":"${place}`;
-  }
-  if (http) {
+  const place = authority ? hostAndPort(authority) : "";
+  let json = authority ? `,"dst_endpoint":{"domain":"${place}` : "";
+  if (event.type.family === "HTTP") {
     const method = event.type === TYPE.otherMethod ? "" : `"http_method":"${trace.method}"`;
     if (authority && path !== undefined) {
       const url = `"url":{"scheme":"${trace.scheme ?? "http"}","path":"${escapeJson(path)}","hostname":"${place}`;
@@ -131,11 +139,12 @@ function traffic(event: AuditEvent, trace: Trace): string {
     json += `,"firewall_rule":{"name":"${escapeJson(policyName(trace, event.refusal))}","type":"${event.engine}`;
     json += trace.rule ? `","uid":"${escapeJson(trace.rule.file)}:${trace.rule.line}"}` : '"}';
   }
-  if (event.code === "end") {
-    if (http && trace.status !== undefined) json += `,"http_response":{"code":${trace.status}}`;
-    json += `,"traffic":{"bytes_out":${trace.bytesOut},"bytes_in":${trace.bytesIn}},"duration":${Math.round(trace.milliseconds)}`;
-  }
-  return json;
+  return event.code === "end" ? json + totals(event, trace) : json;
+}
+
+function totals({ type }: AuditEvent, { status, bytesOut, bytesIn, milliseconds }: Trace): string {
+  const response = type.family === "HTTP" && status !== undefined ? `,"http_response":{"code":${status}}` : "";
+  return `${response},"traffic":{"bytes_out":${bytesOut},"bytes_in":${bytesIn}},"duration":${Math.round(milliseconds)}`;
 }
 
 /** The last member of an event, and the end of its line. */

@@ -1,4 +1,5 @@
-const USUAL_BYTES = 1024 * 1024;
+/** Far more than one batch. Pages that are never touched cost no memory. */
+const USUAL_BYTES = 4 * 1024 * 1024;
 const MOST_BYTES_PER_UNIT = 3;
 
 /** Lines waiting to be written, as bytes. Two buffers take turns, so steady traffic allocates nothing. */
