@@ -121,3 +121,8 @@ function lowerCaseNames(raw: readonly string[]): string[] {
   for (let at = 0; at < raw.length; at += 2) names.push((raw[at] as string).toLowerCase());
   return names;
 }
+
+/** What is left to forward. `connection` holds the items of the message's `Connection` header. */
+export function endToEnd(headers: HeaderList, connection: readonly string[]): HeaderList {
+  return headers.filter((name) => !HOP_BY_HOP.has(name) && !connection.includes(name));
+}

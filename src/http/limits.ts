@@ -16,12 +16,14 @@ export const DEFAULT_LIMITS = Object.freeze({
   client_idle_timeout_ms: 5 * MINUTE,
   body_idle_timeout_ms: 10 * MINUTE,
   stream_idle_timeout_ms: 60 * MINUTE,
-  http2_streams: 1024,
+  half_close_timeout_ms: 30 * SECOND,
+  streams_per_connection: 1024,
   http2_resets_per_second: 200,
   shutdown_timeout_ms: 10 * SECOND,
 
   connect_timeout_ms: 10 * SECOND,
   upstream_idle_timeout_ms: 60 * SECOND,
+  dns_cache_ms: 30 * SECOND,
   cached_certificates: 1024,
   identify_timeout_ms: 10 * SECOND,
 

@@ -113,6 +113,10 @@ export class Trace {
     this.#observer = observer;
   }
 
+  get deciding(): boolean {
+    return this.#phase === "deciding";
+  }
+
   note(note: Note): void {
     this.#observer.noted(this, note);
   }
