@@ -1,0 +1,19 @@
+/**
+ * git reads no token variable, so it is given a credential helper that answers with the placeholder.
+ * The empty helper before it sets aside the user's own, which would offer a real token or store the placeholder.
+ */
+export function gitVariables(logins: readonly { host: string; placeholder: string }[]): Record<string, string> {
+  const entries = logins.flatMap(({ host, placeholder }) =>
+    ["", `!f() { echo username=x-access-token; echo password=${placeholder}; }; f`].map((value) => ({
+      key: `credential.https://${host}.helper`,
+      value,
+    })),
+  );
+  if (entries.length === 0) return {};
+  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(entries.length) };
+  entries.forEach(({ key, value }, index) => {
+    variables[`GIT_CONFIG_KEY_${index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${index}`] = value;
+  });
+  return variables;
+}

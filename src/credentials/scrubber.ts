@@ -1,0 +1,128 @@
+import { Body, type BodyFilter } from "../http/body.ts";
+import { contentCodings, decodeBody, decodedHeaders } from "../http/coding.ts";
+import { HeaderList } from "../http/headers.ts";
+import type { Limits } from "../http/limits.ts";
+import type { Response } from "../http/message.ts";
+import type { Refusal } from "../http/refusal.ts";
+import type { Trace } from "../http/trace.ts";
+import type { Finder, Hit } from "./finder.ts";
+import { undecodable } from "./refusals.ts";
+import type { Watchlist } from "./watchlist.ts";
+
+const MASK = "*";
+const NOTHING = Buffer.alloc(0);
+
+type EchoPlace = "header" | "trailer" | "body" | "message";
+
+/** Takes secrets out of everything that comes back in one exchange. */
+export class Scrubber implements BodyFilter {
+  readonly #watchlist: Watchlist;
+  readonly #trace: Trace;
+  /** It knows the value that the request carried, however long ago that was. */
+  readonly #first: Finder;
+  /** The body's last bytes, as they arrived, while they could be the start of a secret. */
+  #held: Buffer = NOTHING;
+  /** How many of those are the end of a secret that was found before them. */
+  #heldInSecret = 0;
+  #noted: Set<string> | undefined;
+
+  constructor(watchlist: Watchlist, trace: Trace) {
+    this.#watchlist = watchlist;
+    this.#trace = trace;
+    this.#first = watchlist.current;
+  }
+
+  response(response: Response, limits: Limits): Response | Refusal {
+    let { headers, body } = response;
+    if (body.length !== 0) {
+      const codings = contentCodings(headers);
+      if (codings.length > 0) {
+        const decoded = response.status === 206 ? undefined : decodeBody(body, codings, limits);
+        if (!decoded) {
+          body.cancel();
+          return undecodable();
+        }
+        [headers, body] = [decodedHeaders(headers), decoded];
+      }
+    }
+    const finder = this.#watchlist.since(this.#first);
+    return {
+      ...response,
+      statusText: this.#text(finder, response.statusText, "header"),
+      headers: this.#headers(finder, headers, "header"),
+      body: body === Body.none ? body : body.through(this, body.length),
+    };
+  }
+
+  /** A whole message, with a mask of the same length over each secret. */
+  message(bytes: Buffer): Buffer {
+    const { hits } = this.#watchlist.since(this.#first).scan(bytes, true);
+    return hits.length === 0 ? bytes : this.#masked(bytes, hits, "message");
+  }
+
+  push(chunk: Buffer): Buffer {
+    return this.#release(this.#held.length === 0 ? chunk : Buffer.concat([this.#held, chunk]), false);
+  }
+
+  flush(): Buffer {
+    return this.#held.length === 0 ? NOTHING : this.#release(this.#held, true);
+  }
+
+  trailers(trailers: HeaderList): HeaderList {
+    return trailers.size === 0 ? trailers : this.#headers(this.#watchlist.since(this.#first), trailers, "trailer");
+  }
+
+  #release(bytes: Buffer, final: boolean): Buffer {
+    const { hits, unfinished } = this.#watchlist.since(this.#first).scan(bytes, final);
+    const whole = unfinished === bytes.length;
+    // A copy, so that a few held bytes do not keep a large chunk alive.
+    this.#held = whole ? NOTHING : Buffer.from(bytes.subarray(unfinished));
+    const ready = whole ? bytes : bytes.subarray(0, unfinished);
+    if (hits.length === 0 && this.#heldInSecret === 0) return ready;
+
+    const output = this.#masked(ready, hits, "body").fill(MASK, 0, Math.min(this.#heldInSecret, unfinished));
+    const end = hits.reduce((last, hit) => Math.max(last, hit.end), this.#heldInSecret);
+    this.#heldInSecret = Math.max(0, end - unfinished);
+    return output;
+  }
+
+  #masked(bytes: Buffer, hits: readonly Hit[], place: EchoPlace): Buffer {
+    const output = Buffer.from(bytes);
+    for (const { start, end } of hits) output.fill(MASK, start, Math.min(end, output.length));
+    this.#note(hits, place);
+    return output;
+  }
+
+  #headers(finder: Finder, headers: HeaderList, place: EchoPlace): HeaderList {
+    if (!headers.raw.some((text) => text.length >= finder.window)) return headers;
+    const raw = headers.raw.map((text) => this.#text(finder, text, place));
+    if (raw.every((text, at) => text === headers.raw[at])) return headers;
+    // A placeholder is not a valid name, so a line whose name held a secret is dropped.
+    return new HeaderList(raw.filter((_, at) => raw[at - (at % 2)] === headers.raw[at - (at % 2)]));
+  }
+
+  #text(finder: Finder, text: string, place: EchoPlace): string {
+    if (text.length < finder.window) return text;
+    const { hits } = finder.scan(Buffer.from(text, "latin1"), true);
+    if (hits.length === 0) return text;
+    let output = "";
+    let done = 0;
+    for (const { start, end, needle } of hits) {
+      if (start >= done) output += text.slice(done, start) + needle.placeholder;
+      done = Math.max(done, end);
+    }
+    this.#note(hits, place);
+    return output + text.slice(done);
+  }
+
+  /** The first echo in each place is reported at once. A stream of them must not flood the log. */
+  #note(hits: readonly Hit[], place: EchoPlace): void {
+    for (const provider of new Set(hits.map(({ needle }) => needle.provider))) {
+      const key = `${place} ${provider}`;
+      if ((this.#noted ??= new Set()).has(key)) continue;
+      this.#noted.add(key);
+      const count = hits.filter(({ needle }) => needle.provider === provider).length;
+      this.#trace.note({ kind: "credential", provider, action: "scrubbed", place, count });
+    }
+  }
+}
