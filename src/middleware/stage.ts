@@ -109,6 +109,13 @@ export type HeaderEdit =
 
 export interface Denial extends Report {
   readonly action: "deny";
+  /** From a `native` request stage that found something in the target: what the log and the reply show instead. */
+  readonly target?: NewTarget | undefined;
+}
+
+export interface NewTarget {
+  readonly path: string;
+  readonly query: string | undefined;
 }
 
 export interface Acceptance extends Report {
@@ -120,12 +127,14 @@ export interface Acceptance extends Report {
    */
   readonly action: "skip" | "head" | "whole" | "stream" | "duplex";
   readonly headers?: readonly HeaderEdit[] | undefined;
-  /** A new path and query, for a `native` request stage. */
-  readonly target?: { readonly path: string; readonly query: string | undefined } | undefined;
+  /** For a `native` request stage. */
+  readonly target?: NewTarget | undefined;
   /** `whole`: a limit below the binding's. */
   readonly limit?: number | undefined;
   /** `stream`: bytes may be delayed but never changed, so the message keeps its length and validators. */
   readonly readOnly?: boolean | undefined;
+  /** `stream`: bytes may change but never their number, so the message keeps its length. */
+  readonly sameLength?: boolean | undefined;
 }
 
 export type Opening = Acceptance | Denial;
