@@ -68,13 +68,7 @@ export class AuditLog implements TraceObserver {
       if (!held) return void this.#held.set(trace, [note]);
       if (held.length < MOST_HELD_NOTES) return void held.push(note);
     }
-    // Refusing new traffic bounds decisions and endings, but an open stream can make notes for ever.
-    if (this.#sink.backlog > this.#mostBacklog) {
-      this.#lost++;
-      this.#openWindow();
-    } else {
-      this.#writeNote(trace, note);
-    }
+    this.#writeNote(trace, note);
   }
 
   decided(trace: Trace): void {
@@ -123,6 +117,12 @@ export class AuditLog implements TraceObserver {
   }
 
   #writeNote(trace: Trace, note: Note): void {
+    // Refusing new traffic bounds decisions and endings, but an open stream can make notes for ever.
+    if (this.#sink.backlog > this.#mostBacklog) {
+      this.#lost++;
+      this.#openWindow();
+      return;
+    }
     for (const event of noteEvents(trace, note)) this.#write(event);
   }
 

@@ -67,10 +67,10 @@ export class Sink {
     if (this.#closed) return;
     this.#closed = true;
     this.#output.close();
-    if (this.#pump === undefined) return;
     const unwritten =
       countLines(this.#batch.subarray(this.#offset + this.#output.written)) + countLines(this.#queue.take());
-    this.#options.warn(`${unwritten} audit events could not be written to ${this.#name} before stopping`);
+    if (unwritten > 0)
+      this.#options.warn(`${unwritten} audit events could not be written to ${this.#name} before stopping`);
   }
 
   get #name(): string {
@@ -88,7 +88,7 @@ export class Sink {
       } catch (error) {
         if (!this.#closed) this.#report("failing", `cannot be written (${(error as Error).message})`);
       }
-    } while (this.backlog > 0 || this.#reopen);
+    } while (this.backlog > 0 || this.#reopen || this.#trouble !== undefined);
     this.#pump = undefined;
   }
 
