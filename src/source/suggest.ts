@@ -4,8 +4,10 @@ import { closest, distance } from "fastest-levenshtein";
 export function suggest(word: string, known: readonly string[]): string | undefined {
   if (known.length === 0) return undefined;
   const folded = word.toLowerCase();
-  const best = closest(folded, known);
-  return distance(folded, best) <= Math.max(2, best.length / 3) ? best : undefined;
+  const candidates = known.map((candidate) => candidate.toLowerCase());
+  const best = closest(folded, candidates);
+  const tolerance = Math.min(best.length - 1, Math.max(2, best.length / 3));
+  return distance(folded, best) <= tolerance ? known[candidates.indexOf(best)] : undefined;
 }
 
 /** The end of a message: `; did you mean "port"?`, or nothing. */
