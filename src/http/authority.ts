@@ -61,3 +61,13 @@ export function sameAuthority(a: Authority, b: Authority): boolean {
 export function isAddress(host: string): boolean {
   return isIP(host) !== 0;
 }
+
+/** For a canonical host. */
+export function isLoopback(host: string): boolean {
+  return host === "::1" || (host.startsWith("127.") && isAddress(host));
+}
+
+/** For a canonical host: whether a listener on it takes connections on every interface. */
+export function isUnspecified(host: string): boolean {
+  return host === "0.0.0.0" || host === "::";
+}

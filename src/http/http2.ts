@@ -30,7 +30,7 @@ export function widenWindow(session: Http2Session): void {
   session.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
 }
 
-/** The body of an HTTP/2 request or response. Make it before any data can arrive. */
+/** The body of an HTTP/2 request or response. */
 export class Http2Inflow extends Inflow {
   #whole = false;
   #trailers = HeaderList.empty;
@@ -42,9 +42,12 @@ export class Http2Inflow extends Inflow {
     });
     // A reset with code 0 and END_STREAM both end the stream without an error. The one difference that Node shows
     // is that after a reset the stream is already closed when the end is pushed.
+    // It counts from the next tick, because Node hands over the trailers on that one.
+    const finished = (): void => process.nextTick(() => (this.#whole = true));
+    if (!stream.closed && stream.state.remoteClose === 1) finished();
     const push = stream.push.bind(stream);
     stream.push = (chunk: Buffer | null): boolean => {
-      if (chunk === null && !stream.closed) process.nextTick(() => (this.#whole = true));
+      if (chunk === null && !stream.closed) finished();
       return push(chunk);
     };
   }

@@ -21,7 +21,8 @@ const ABANDONED = refuse({
 export abstract class Inflow implements BodySource {
   /** Whether the reader has had every byte and the end. */
   drained = false;
-  protected received = 0;
+  /** Bytes that the reader has had. */
+  received = 0;
   readonly #stream: Readable;
   readonly #broken: Refusal;
   #queue: Buffer[] | undefined;

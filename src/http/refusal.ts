@@ -1,3 +1,5 @@
+import type { RulePlace } from "./trace.ts";
+
 /** Why traffic did not go through. The set is closed, so it is safe as a metric label. */
 export type Cause =
   // Decisions of the policy.
@@ -26,8 +28,14 @@ export type Cause =
 /** One thing that an agent tried and no rule allowed. Every string is the agent's literal text, never a pattern. */
 export type Attempt =
   | { readonly protocol: "rest" | "websocket"; readonly method: string; readonly path: string }
-  | { readonly protocol: "graphql"; readonly type: string; readonly name: string; readonly fields: readonly string[] }
-  | { readonly protocol: "json-rpc" | "mcp"; readonly method: string; readonly tool?: string };
+  | {
+      readonly protocol: "graphql";
+      readonly path: string;
+      readonly type: string;
+      readonly name: string;
+      readonly fields: readonly string[];
+    }
+  | { readonly protocol: "json-rpc" | "mcp"; readonly path: string; readonly method: string; readonly tool?: string };
 
 /** A "no", as a value. It reaches the agent and the audit log, so it never holds a secret, a query or a body. */
 export interface Refusal {
@@ -41,6 +49,8 @@ export interface Refusal {
   readonly hint: string;
   /** The key of the policy entry concerned. */
   readonly policy?: string | undefined;
+  /** The deny rule that refused. It is for the operator, and is not in the reply. */
+  readonly rule?: RulePlace | undefined;
   /** The reason for the audit log, where it says more than the agent is told in `detail`. */
   readonly reason?: string | undefined;
   /** More members for the JSON reply. */

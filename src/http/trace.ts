@@ -135,6 +135,7 @@ export class Trace {
     if (phase === "over") return;
     this.#phase = "over";
     this.refusal = refusal;
+    if (refusal && phase === "deciding") this.rule = refusal.rule ?? this.rule;
     this.milliseconds = performance.now() - this.#start;
     if (phase === "deciding") this.#observer.decided(this);
     else this.#observer.ended(this);

@@ -1,0 +1,169 @@
+import { networkInterfaces } from "node:os";
+import { LRUCache } from "lru-cache";
+import {
+  canonicalHost,
+  formatAuthority,
+  isAddress,
+  isLoopback,
+  isUnspecified,
+  type Authority,
+} from "../http/authority.ts";
+import type { Limits } from "../http/limits.ts";
+import { Refused, refuse, type Refusal } from "../http/refusal.ts";
+import type { Admission } from "../policy/policy.ts";
+import { unresolved } from "./failure.ts";
+import type { Network } from "./network.ts";
+import type { ParentProxy } from "./parent.ts";
+
+const CACHED_NAMES = 4096;
+
+/** A destination with the addresses that may be dialled for it. Nothing is looked up a second time. */
+export interface Route {
+  readonly kind: "route";
+  readonly authority: Authority;
+  /** Empty only when the parent proxy resolves the name. */
+  readonly addresses: readonly string[];
+  readonly viaParent: boolean;
+  /** Routes with equal keys may share connections. */
+  readonly key: string;
+  /** When the name should be looked up again, in epoch milliseconds. */
+  readonly expires: number;
+}
+
+export interface RouterOptions {
+  readonly network: Network;
+  /** The operator's `--resolve` entries. */
+  readonly pins: ReadonlyMap<string, readonly string[]>;
+  readonly parent: ParentProxy | undefined;
+  readonly limits: Limits;
+}
+
+/** Resolves names and guards addresses. */
+export class Router {
+  readonly #options: RouterOptions;
+  readonly #names: LRUCache<string, Promise<readonly string[]>>;
+  readonly #ownListeners: Authority[] = [];
+
+  constructor(options: RouterOptions) {
+    this.#options = options;
+    this.#names = new LRUCache({ max: CACHED_NAMES, ttl: options.limits.dns_cache_ms });
+  }
+
+  /** Names one of the proxy's own listeners, which no agent may reach through it. */
+  protect(listener: Authority): void {
+    this.#ownListeners.push(listener);
+  }
+
+  /** For an agent's traffic. */
+  async route(authority: Authority, admission: Admission): Promise<Route | Refusal> {
+    let addresses: readonly string[];
+    try {
+      addresses = await this.#resolve(authority.host);
+    } catch (error) {
+      // Behind a corporate proxy there is often no outside DNS. A list of allowed addresses cannot be checked then.
+      const leftToParent = this.#leftToParent(authority) && !admission.restrictsAddresses;
+      if (!leftToParent) return unresolved(authority.host, error);
+      addresses = [];
+    }
+    return this.check(authority, addresses, admission) ?? this.#choose(authority, addresses);
+  }
+
+  check(authority: Authority, addresses: readonly string[], admission: Admission): Refusal | undefined {
+    if (addresses.some((address) => this.#isOwn(address, authority.port))) return ownListener(authority);
+    // A pin is the operator's word, but only for a name that the policy spells out or matches.
+    if (admission.named && this.#options.pins.has(authority.host)) return undefined;
+    return admission.checkAddresses(addresses);
+  }
+
+  /** For a destination that the operator configured, such as a token endpoint. No policy applies. */
+  async trusted(authority: Authority): Promise<Route> {
+    const addresses = await this.#resolve(authority.host).catch((error: unknown) => {
+      if (this.#leftToParent(authority)) return [];
+      throw new Refused(unresolved(authority.host, error));
+    });
+    return this.#choose(authority, addresses);
+  }
+
+  /** For the parent proxy itself. */
+  async direct(authority: Authority): Promise<Route> {
+    return this.#make(authority, await this.#resolve(authority.host), false);
+  }
+
+  async #resolve(host: string): Promise<readonly string[]> {
+    const known = this.#options.pins.get(host) ?? (isAddress(host) ? [host] : this.#names.get(host));
+    if (known) return known;
+    const answer = this.#lookUp(host);
+    this.#names.set(host, answer);
+    answer.catch(() => this.#names.delete(host));
+    return answer;
+  }
+
+  async #lookUp(host: string): Promise<readonly string[]> {
+    const { network, limits } = this.#options;
+    const answers = await new Promise<string[]>((resolve, reject) => {
+      const timer = setTimeout(() => reject(lookupError("ETIMEOUT")), limits.connect_timeout_ms).unref();
+      void network
+        .resolve(host)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+    const addresses = answers.map((answer) => canonicalHost(answer.replace(/%.*/, "")) ?? "");
+    if (addresses.length === 0 || !addresses.every(isAddress)) throw lookupError("ENODATA");
+    return alternateFamilies([...new Set(addresses)]);
+  }
+
+  #leftToParent(authority: Authority): boolean {
+    const { parent } = this.#options;
+    return parent !== undefined && parent.byName && !parent.bypass.some((matches) => matches(authority, undefined));
+  }
+
+  #choose(authority: Authority, addresses: readonly string[]): Route {
+    const { parent } = this.#options;
+    if (!parent) return this.#make(authority, addresses, false);
+    // The parent's loopback is not this machine's.
+    const local = (isAddress(authority.host) || authority.host === "localhost") && addresses.every(isLoopback);
+    const direct = addresses.filter((address) => local || parent.bypass.some((matches) => matches(authority, address)));
+    return direct.length > 0 ? this.#make(authority, direct, false) : this.#make(authority, addresses, true);
+  }
+
+  #make(authority: Authority, addresses: readonly string[], viaParent: boolean): Route {
+    const key = `${formatAuthority(authority)} ${addresses.toSorted().join()}`;
+    const expires = Date.now() + this.#options.limits.dns_cache_ms;
+    return { kind: "route", authority, addresses, viaParent, key, expires };
+  }
+
+  #isOwn(address: string, port: number): boolean {
+    return this.#ownListeners.some(
+      (own) =>
+        own.port === port &&
+        (own.host === address || isUnspecified(address) || (isUnspecified(own.host) && isOnThisMachine(address))),
+    );
+  }
+}
+
+function isOnThisMachine(address: string): boolean {
+  const interfaces = Object.values(networkInterfaces()).flat();
+  return isLoopback(address) || interfaces.some((local) => local && canonicalHost(local.address) === address);
+}
+
+/** So that one dead family costs one head start, however many addresses it has (RFC 8305, section 4). */
+function alternateFamilies(addresses: readonly string[]): string[] {
+  const firstIsIpv6 = addresses[0]?.includes(":");
+  const first = addresses.filter((address) => address.includes(":") === firstIsIpv6);
+  const second = addresses.filter((address) => address.includes(":") !== firstIsIpv6);
+  return first.flatMap((address) => [address, ...second.splice(0, 1)]).concat(second);
+}
+
+function lookupError(code: string): Error {
+  return Object.assign(new Error("the look-up failed"), { code });
+}
+
+function ownListener(authority: Authority): Refusal {
+  return refuse({
+    cause: "address",
+    status: 403,
+    error: "ssrf_denied",
+    detail: `${formatAuthority(authority)} blocked: it is one of the proxy's own listeners`,
+    hint: "No policy or setting allows this.",
+  });
+}

@@ -1,0 +1,77 @@
+import type { Scheme } from "../http/authority.ts";
+import { Body } from "../http/body.ts";
+import type { Limits } from "../http/limits.ts";
+import type { Request, Response } from "../http/message.ts";
+import type { Call, Switched } from "./connection.ts";
+import type { Dialler } from "./dialler.ts";
+import { NoAnswer } from "./failure.ts";
+import { Pool } from "./pool.ts";
+import type { Route } from "./router.ts";
+
+/** Repeating one of these has the same effect as sending it once (RFC 9110, section 9.2.2). */
+const IDEMPOTENT: ReadonlySet<string> = new Set(["GET", "HEAD", "OPTIONS", "PUT", "DELETE", "TRACE"]);
+
+/** The largest body that is kept so that its request can be repeated. */
+const REPEATABLE_BYTES = 64 * 1024;
+
+const SWEEP_MS = 1000;
+
+/** Sends requests to origins over pooled connections. */
+export class Upstream {
+  readonly #dialler: Dialler;
+  readonly #limits: Limits;
+  readonly #pools: Record<Scheme, Map<string, Pool>> = { http: new Map(), https: new Map() };
+  readonly #sweeper: NodeJS.Timeout;
+
+  constructor(dialler: Dialler, limits: Limits) {
+    this.#dialler = dialler;
+    this.#limits = limits;
+    this.#sweeper = setInterval(() => this.#sweep(), Math.min(SWEEP_MS, limits.upstream_idle_timeout_ms)).unref();
+  }
+
+  /** Rejects with `Refused`. */
+  async send(request: Request, route: Route, call: Call): Promise<Response | Switched> {
+    const { body, method } = request;
+    const idempotent = IDEMPOTENT.has(method);
+    let again = body === Body.none ? request : undefined;
+    if (!again && idempotent && body.length !== undefined && body.length <= REPEATABLE_BYTES) {
+      const collected = await body.collect(REPEATABLE_BYTES);
+      if (collected.kind === "whole") again = { ...request, body: Body.of(collected.bytes, collected.trailers) };
+      request = { ...request, body: collected.body };
+    }
+
+    const pool = this.#pool(route, request.scheme);
+    const connection = pool.reuse(request) ?? (await pool.open(request));
+    const mayBeStale = connection.used;
+    try {
+      return await connection.send(request, call);
+    } catch (error) {
+      const safe = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
+      if (!safe || !again || call.lifetime.ended) throw error;
+      return (await this.#pool(route, again.scheme).open(again)).send(again, call);
+    }
+  }
+
+  close(): void {
+    clearInterval(this.#sweeper);
+    this.#dialler.close();
+    for (const pools of Object.values(this.#pools)) for (const pool of pools.values()) pool.close();
+  }
+
+  #pool(route: Route, scheme: Scheme): Pool {
+    const pools = this.#pools[scheme];
+    let pool = pools.get(route.key);
+    if (!pool) pools.set(route.key, (pool = new Pool(route, this.#dialler, this.#limits)));
+    return pool;
+  }
+
+  #sweep(): void {
+    const cutOff = Date.now() - this.#limits.upstream_idle_timeout_ms;
+    for (const pools of Object.values(this.#pools)) {
+      for (const [key, pool] of pools) {
+        pool.sweep(cutOff);
+        if (pool.empty) pools.delete(key);
+      }
+    }
+  }
+}
