@@ -1,0 +1,11 @@
+export type { ProxyOptions } from "./config/options.ts";
+export type { Caller, Client } from "./http/caller.ts";
+export { DEFAULT_LIMITS, type Limits } from "./http/limits.ts";
+export type { Notice } from "./http/notice.ts";
+export type { Refusal } from "./http/refusal.ts";
+export type { Note, Trace, TraceObserver } from "./http/trace.ts";
+export type { View } from "./proxy/access.ts";
+export type { Hooks, Proxy } from "./proxy/proxy.ts";
+export { startProxy } from "./proxy/start.ts";
+export { ProblemsError, type Problem } from "./source/problem.ts";
+export type { Network } from "./upstream/network.ts";
