@@ -1,0 +1,60 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { linkTarget, statOf } from "./paths.ts";
+
+/** The parts of a repository that make git run programs, which it would then do outside the sandbox. */
+export interface GitControls {
+  readonly present: string[];
+  /** A `commondir` would take hooks and settings from another folder. What does not exist cannot be mounted over. */
+  readonly mustStayAbsent: string[];
+}
+
+/** For the repository whose working tree, or whose `.git`, is this folder. */
+export function gitControls(folder: string): GitControls {
+  const controls: GitControls = { present: [], mustStayAbsent: [] };
+  const dotGit = join(folder, ".git");
+  // In a linked worktree or a submodule, it is a file that says where the repository is.
+  if (statOf(dotGit)?.isFile()) controls.present.push(dotGit);
+  for (const repository of [dotGit, folder].filter(isRepository)) collect(repository, controls);
+  return controls;
+}
+
+function collect(repository: string, controls: GitControls): void {
+  const hooks = join(repository, "hooks");
+  if (linkTarget(hooks) === undefined) mkdirSync(hooks, { recursive: true });
+  controls.present.push(hooks, join(repository, "config"), join(repository, "config.worktree"));
+
+  const commondir = join(repository, "commondir");
+  (existsSync(commondir) ? controls.present : controls.mustStayAbsent).push(commondir);
+  for (const worktree of foldersIn(join(repository, "worktrees"))) {
+    controls.present.push(join(worktree, "commondir"), join(worktree, "config.worktree"));
+  }
+  for (const submodule of repositoriesUnder(join(repository, "modules"))) collect(submodule, controls);
+}
+
+function isRepository(folder: string): boolean {
+  return existsSync(join(folder, "HEAD")) && existsSync(join(folder, "objects"));
+}
+
+/** A submodule's name may have slashes. */
+function repositoriesUnder(parent: string): string[] {
+  return foldersIn(parent).flatMap((folder) => (isRepository(folder) ? [folder] : repositoriesUnder(folder)));
+}
+
+function foldersIn(parent: string): string[] {
+  if (linkTarget(parent) !== undefined || !statOf(parent)?.isDirectory()) return [];
+  const folders = readdirSync(parent, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.map((entry) => join(parent, entry.name));
+}
+
+/** Lets the command commit as the user. The rest of the user's git settings can hold tokens, and stays out. */
+export function copyGitIdentity(git: string, privateHome: string): void {
+  for (const key of ["user.name", "user.email"]) {
+    const value = spawnSync(git, ["config", "--global", "--includes", key], {
+      cwd: "/",
+      encoding: "utf8",
+    }).stdout.trim();
+    if (value) spawnSync(git, ["config", "--file", join(privateHome, ".gitconfig"), key, value], { cwd: "/" });
+  }
+}
