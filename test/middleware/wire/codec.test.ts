@@ -38,7 +38,7 @@ test.each([
   ["HttpRequestHookResult", { preflightResult: { continueWithoutBody: {} } }, "0a020a00"],
   ["HttpResponseHookResult", { wholeBodyResult: { replacement: empty } }, "12021200"],
 ])("%s %j has the bytes that other implementations expect", (type, message, bytes) => {
-  const codec = wire[type];
+  const codec = Reflect.get(wire, type);
   const encode = (value) => codec.encode(value).finish().toString("hex");
   expect(encode(message)).toBe(bytes);
   expect(encode(codec.decode(hex(bytes)))).toBe(bytes);
