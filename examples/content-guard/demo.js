@@ -1,0 +1,63 @@
+// Starts an origin, the guard and the proxy on loopback, and sends some requests through them.
+// Usage: node examples/content-guard/demo.js
+import { once } from "node:events";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer, request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
+import { startProxy } from "sallyport";
+import { serve } from "sallyport/middleware";
+import { guard } from "./guard.js";
+
+const PAGES = { "/minutes": "These minutes are internal-only.", "/roadmap": "Next up: project-nightjar." };
+
+const origin = createServer(async (incoming, reply) => {
+  if (incoming.method === "GET") return reply.setHeader("content-encoding", "gzip").end(gzipSync(PAGES[incoming.url]));
+  console.log(`  origin got  ${await text(incoming)}`);
+  reply.end("Saved.");
+});
+await once(origin.listen(0, "127.0.0.1"), "listening");
+const host = `notes.example:${origin.address().port}`;
+const service = await serve(guard, { listen: "127.0.0.1:0", log() {} });
+
+// The example's own files, with the ports that were free.
+const dir = await mkdtemp(join(tmpdir(), "content-guard-"));
+for (const [name, written, port] of [
+  ["policy.yaml", "8080", origin.address().port],
+  ["sallyport.toml", "50051", service.port],
+]) {
+  await writeFile(join(dir, name), (await readFile(join(import.meta.dirname, name), "utf8")).replace(written, port));
+}
+const proxy = await startProxy({
+  config: join(dir, "sallyport.toml"),
+  stateDir: join(dir, "state"),
+  auditLog: join(dir, "audit.jsonl"),
+  listen: "127.0.0.1:0",
+  resolve: ["notes.example=127.0.0.1"],
+  log() {},
+});
+
+async function send(title, path, body) {
+  const method = body ? "POST" : "GET";
+  console.log(`\n${title}\n  agent sent  ${method} ${path} ${body ?? ""}`.trimEnd());
+  const outgoing = request(proxy.url, { method, path: `http://${host}${path}`, headers: { host }, agent: false });
+  const [response] = await once(outgoing.end(body), "response");
+  const answer = await text(response);
+  const refusal = response.statusCode === 200 ? undefined : JSON.parse(answer);
+  const shown = refusal ? `${refusal.error} by ${refusal.middleware}: ${refusal.reason_code}` : answer;
+  console.log(`  agent got   ${response.statusCode} ${shown}`);
+}
+
+try {
+  await send("A request is redacted", "/notes", "The key is prototype-secret.");
+  await send("A request is denied", "/notes", "Details of project-nightjar follow.");
+  await send("A gzip response is redacted", "/minutes");
+  await send("A gzip response is denied", "/roadmap");
+} finally {
+  await proxy.close();
+  await service.close();
+  origin.close();
+  await rm(dir, { recursive: true });
+}
