@@ -19,7 +19,8 @@ function summaryOf(group) {
 }
 
 function variantNode({ request, detail, hint }) {
-  return el("div", "variant", el("code", "", request), el("p", "muted", detail), hint && hintBlock(hint));
+  const subject = !detail.includes(request) && el("code", "", request);
+  return el("div", "variant", subject, el("p", "", detail), hint && hintBlock(hint));
 }
 
 export class Refusals {

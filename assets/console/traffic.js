@@ -13,7 +13,7 @@ function searchText(row) {
 
 /** What a stage or a credential did that is worth seeing without opening the row. */
 function tagOf(note) {
-  if (note.kind === "credential") return note.action === "scrubbed" ? "scrubbed" : "credential";
+  if (note.kind === "credential") return note.action === "scrubbed" ? "scrubbed" : "key";
   if (note.kind === "finding") return "finding";
   if (note.kind !== "stage") return undefined;
   if (note.outcome === "fail_open") return "failed open";
@@ -29,6 +29,7 @@ function cells(row) {
     el("span", "target", row.destination, el("span", "muted", row.path, row.operations && ` ${row.operations}`)),
     ...tags.map((tag) => el("span", "tag", tag)),
   );
+  request.title = row.destination + row.path;
   const bytes = row.bytesIn + row.bytesOut;
   return [
     el("td", "time muted", clock(row.time)),

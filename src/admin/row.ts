@@ -70,7 +70,8 @@ export function rowOf(entry: Entry): object {
     operations: shown(trace.operations ?? ""),
     policy: shown(policyName(trace, refusal)),
     rule: rule && `${shown(rule.file)}:${rule.line}`,
-    status: trace.refusal?.status ?? trace.status,
+    // What the agent got: a refusal that comes in the middle of a body cannot change the status.
+    status: trace.refusal && trace.bytesIn === 0 ? trace.refusal.status : trace.status,
     bytesOut: trace.bytesOut,
     bytesIn: trace.bytesIn,
     milliseconds: trace.milliseconds,

@@ -47,7 +47,7 @@ export function typeOf(trace: Trace, otherwise: EventType): EventType {
 function engineOf(trace: Trace, refusal: Refusal | undefined): string {
   const engine = refusal && ENGINES[refusal.cause];
   if (engine !== undefined) return engine;
-  if (trace.protocol === undefined || trace.protocol === "tcp") return "l4";
+  if (trace.kind === "tunnel" || trace.protocol === undefined || trace.protocol === "tcp") return "l4";
   return trace.protocol === "rest" ? "l7" : `l7-${trace.protocol}`;
 }
 
