@@ -109,6 +109,8 @@ export type HeaderEdit =
 
 export interface Denial extends Report {
   readonly action: "deny";
+  /** What was wrong with a service's diagnostics, which were dropped. `middleware test` reports it. */
+  readonly flaw?: string | undefined;
   /** From a `native` request stage that found something in the target: what the log and the reply show instead. */
   readonly target?: NewTarget | undefined;
 }

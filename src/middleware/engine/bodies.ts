@@ -19,9 +19,8 @@ export type Gathered = Collected | { kind: "late"; code: string; body: Body };
 /** `Body.collect`, within the time and the memory that middleware is allowed. */
 export async function gather(body: Body, limit: number, run: StageRun, grpc = false): Promise<Gathered> {
   if (body.length !== undefined && body.length > limit) return { kind: "over", body };
-  const { limits } = run.scope;
-  const upload = run.link.operation === "request";
-  const pauseMs = grpc ? GRPC_PAUSE_MS : upload ? limits.middleware_idle_timeout_ms : Infinity;
+  const { limits, fromClient } = run.scope;
+  const pauseMs = grpc ? GRPC_PAUSE_MS : fromClient ? limits.middleware_idle_timeout_ms : Infinity;
   const chunks: Buffer[] = [];
   let size = 0;
   let deadline: number | undefined;

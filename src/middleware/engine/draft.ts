@@ -75,6 +75,7 @@ export class Draft {
     });
     this.headers = output.body.length === this.body.length ? output.headers : output.headers.without("content-length");
     this.body = translating(output.body, output.body.length, stop);
+    run.scope.fromClient = false;
   }
 
   /** Policy must judge a changed body whole, a coded request keeps its bytes if it can, and an empty body is no stream. */

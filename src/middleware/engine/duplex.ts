@@ -9,6 +9,8 @@ import type { HeaderRules } from "./header-rules.ts";
 import { uploadStalled } from "./refusals.ts";
 import { checked, type StageRun } from "./run.ts";
 
+type Pump = "sender" | "stage" | "ended";
+
 /** A body as it leaves a stage in mode `duplex`: input is pumped in while output is read out, each at its own pace. */
 export class DuplexBody implements BodySource {
   /** As the stage declared it, once `start` is done. */
@@ -19,10 +21,11 @@ export class DuplexBody implements BodySource {
   readonly #rules: HeaderRules;
   readonly #chunkBytes: number;
   /** What the pump is waiting for. */
-  #pump: "sender" | "stage" | "ended" = "sender";
+  #pump: Pump = "sender";
+  #pumpMovedAt = 0;
   #reading: Promise<Buffer | null> | undefined;
   #broken: { error: unknown } | undefined;
-  #waiter: { timer: NodeJS.Timeout; reject(error: unknown): void } | undefined;
+  #interrupt: ((error: unknown) => void) | undefined;
   /** For `fail_open`: all input so far, until the stage has given output of its own or there is too much. */
   #kept: Buffer[] | undefined;
   #bypass: Body | undefined;
@@ -46,7 +49,7 @@ export class DuplexBody implements BodySource {
   async start(headers: HeaderList): Promise<HeaderList> {
     this.#feed().catch((error: unknown) => {
       this.#broken = { error };
-      this.#waiter?.reject(error);
+      this.#interrupt?.(error);
     });
     try {
       const output = await this.#next();
@@ -88,13 +91,11 @@ export class DuplexBody implements BodySource {
     const write = async (data: Buffer, trailers?: HeaderList): Promise<void> => {
       const last = trailers !== undefined;
       const unit: Unit = { kind: "bytes", sequence: ++sequence, data, last, trailers: trailers ?? HeaderList.empty };
-      this.#pump = last ? "ended" : "stage";
-      this.#waiter?.timer.refresh();
+      this.#waitFor(last ? "ended" : "stage");
       await run.call((stage) => stage.write?.(unit));
     };
     while (!run.over) {
-      this.#pump = "sender";
-      this.#waiter?.timer.refresh();
+      this.#waitFor("sender");
       const chunk = await (this.#reading = Promise.resolve(this.#input.read()));
       if (run.over) return;
       if (chunk === null) return write(Buffer.alloc(0), this.#rules.visible(this.#input.trailers()));
@@ -143,23 +144,34 @@ export class DuplexBody implements BodySource {
   /** The clock runs only while output is awaited, so a slow receiver never counts against the stage. */
   async #next(): Promise<Exclude<Output, { action: "deny" }>> {
     if (this.#broken) throw this.#broken.error;
-    const { limits } = this.#run.scope;
+    const { limits, fromClient } = this.#run.scope;
+    const idleMs = limits.middleware_idle_timeout_ms;
+    let timer: NodeJS.Timeout | undefined;
     try {
       const output = await new Promise<Output | undefined>((resolve, reject) => {
-        const timer = setTimeout(() => {
-          if (this.#pump !== "sender") reject(new StageFailure("stream_idle_timeout"));
-          else if (!this.#started && this.#run.link.operation === "request") reject(new Refused(uploadStalled(limits)));
-        }, limits.middleware_idle_timeout_ms).unref();
-        this.#waiter = { timer, reject };
+        const check = (): void => {
+          const leftMs = this.#pumpMovedAt + idleMs - performance.now();
+          if (leftMs > 0) watch(leftMs);
+          else if (this.#pump !== "sender") reject(new StageFailure("stream_idle_timeout"));
+          else if (fromClient && !this.#started) reject(new Refused(uploadStalled(limits)));
+          else if (!this.#run.over) watch(idleMs);
+        };
+        const watch = (milliseconds: number): void => void (timer = setTimeout(check, milliseconds).unref());
+        watch(idleMs);
+        this.#interrupt = reject;
         Promise.resolve(this.#run.call((stage) => stage.read?.())).then(resolve, reject);
       });
       if (!output) throw new StageFailure("unexpected_response_result");
       if (output.action === "deny") throw this.#run.deny(output);
       return output;
     } finally {
-      clearTimeout(this.#waiter?.timer);
-      this.#waiter = undefined;
+      clearTimeout(timer);
     }
+  }
+
+  #waitFor(pump: Pump): void {
+    this.#pump = pump;
+    this.#pumpMovedAt = performance.now();
   }
 
   #forget(): void {

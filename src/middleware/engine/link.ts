@@ -27,4 +27,6 @@ export interface Scope {
   readonly budget: Budget;
   /** How much longer they may take in all. Only waiting for a stage counts, never waiting for the sender. */
   remainingMs: number;
+  /** The body comes straight from an uploading client, so a pause in it is the client's and no earlier stage's. */
+  fromClient?: boolean;
 }

@@ -36,6 +36,7 @@ export class Passage {
     this.#request = request;
     this.#response = response;
     this.#scope = scope;
+    scope.fromClient = !response;
   }
 
   /** Returns when the head is final. Streaming stages go on working as the body is read. Throws `Refused`. */

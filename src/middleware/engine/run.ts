@@ -7,7 +7,7 @@ import { abandoned, denied, endReason, failed } from "./refusals.ts";
 
 type Outcome = Extract<Note, { kind: "stage" }>["outcome"];
 
-const REASON_CODE = /^[a-z][a-z0-9_]{0,63}$/;
+export const REASON_CODE = /^[a-z][a-z0-9_]{0,63}$/;
 
 /**
  * One stage from its opening to its end: its time, its share of the budget, its notes, and what `on_error` makes of

@@ -26,7 +26,8 @@ export function toReport(diagnostics: Diagnostics, service: string): Report {
 
 /** Faulty diagnostics are dropped. Were they a failure, `fail_open` would let through what the service refused. */
 export function toDenial(diagnostics: Diagnostics, service: string): Denial {
-  if (diagnostics && diagnosticsProblem(diagnostics)) return { action: "deny", reasonCode: diagnostics.reasonCode };
+  const flaw = diagnostics && diagnosticsProblem(diagnostics);
+  if (flaw) return { action: "deny", reasonCode: diagnostics.reasonCode, flaw };
   return { action: "deny", ...toReport(diagnostics, service) };
 }
 
