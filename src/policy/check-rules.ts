@@ -134,7 +134,7 @@ export function whyPathNeverMatches(pattern: string): string | undefined {
   return undefined;
 }
 
-function* checkOperation({ matcher, site }: WrittenRule, protocol: Protocol): Generator<Problem> {
+function* checkOperation({ matcher, effect, site }: WrittenRule, protocol: Protocol): Generator<Problem> {
   const lenient = protocol === "websocket";
   const types: readonly string[] = lenient ? [...OPERATION_TYPES, "*"] : OPERATION_TYPES;
   const type = matcher.operation_type;
@@ -142,6 +142,9 @@ function* checkOperation({ matcher, site }: WrittenRule, protocol: Protocol): Ge
     yield site.error('a GraphQL rule needs "operation_type"');
   } else if (!types.includes(lenient ? type.toLowerCase() : type)) {
     yield site.at("operation_type").error(`"operation_type" must be ${listOf(types, "or")}${didYouMean(type, types)}`);
+  }
+  if (effect === "allow" && matcher.fields?.length === 0) {
+    yield site.at("fields").error('empty "fields" would allow every field; list some, or leave the key out');
   }
   if (lenient && writtenKeys(matcher).some((key) => HTTP_KEYS.includes(key))) {
     yield site.error("one rule cannot mix GraphQL keys with method, path or query; write two rules");

@@ -95,7 +95,10 @@ function conflict(group: Group, earlier: Group): Problem | undefined {
 }
 
 function differences(a: Settings, b: Settings): string[] {
-  return Object.keys(a).filter((name) => a[name] !== b[name]);
+  // A region that is left out is read from the host, which says the same as any right one.
+  const isOpen = (name: string): boolean =>
+    name === "signing_region" && (a[name] === undefined || b[name] === undefined);
+  return Object.keys(a).filter((name) => a[name] !== b[name] && !isOpen(name));
 }
 
 function report(endpoint: CompiledEndpoint, other: CompiledEndpoint, what: string, names: string[]): Problem {

@@ -36,6 +36,7 @@ type Objection = Pick<Refusal, "detail" | "hint"> & Partial<Refusal>;
 
 /** A refusal and its audit event must stay small, whatever the agent sent. */
 const MAX_ATTEMPTS = 64;
+const MAX_ATTEMPT_LENGTH = 2048;
 const MAX_QUOTED = 200;
 
 export function shorten(text: string): string {
@@ -68,9 +69,18 @@ export function refuseRequest({ scope, request, endpoint }: Subject, objection: 
 
 export function notAllowed(subject: Subject, what: string, missing: readonly Attempt[]): Refusal {
   const { visit } = subject.scope;
-  const attempts = missing.slice(0, MAX_ATTEMPTS);
+  const distinct = new Map(missing.map((attempt) => [JSON.stringify(attempt), attempt]));
+  const attempts = [...distinct]
+    .filter(([text, { path }]) => text.length <= path.length + MAX_ATTEMPT_LENGTH)
+    .slice(0, MAX_ATTEMPTS)
+    .map(([, attempt]) => attempt);
   const hint = grantHint(visit.policy, grant(visit, attempts));
-  return refuseRequest(subject, { cause: "rule", detail: `${what} not permitted by policy`, hint, attempts });
+  return refuseRequest(subject, {
+    cause: "rule",
+    detail: `${what} not permitted by policy`,
+    hint,
+    attempts: attempts.length > 0 ? attempts : undefined,
+  });
 }
 
 export function denied(hearing: Hearing, what: string, rule: RulePlace): Refusal {

@@ -30,7 +30,8 @@ export function blockedAddressHint({ host }: Authority): string {
 
 /** The grants as text to paste, indented as the policy is. */
 export function grantHint(policy: Policy, grants: readonly Grant[]): string {
-  if (grants.length === 0) return comment("No rule can be suggested for this; see docs/policy.md to write one.");
+  if (grants.length === 0)
+    return comment("No rule can be suggested: none can name this exactly, or the path belongs to another protocol.");
   return grants.map((grant) => (grant.kind === "entry" ? entryHint(policy, grant) : rulesHint(grant))).join("");
 }
 

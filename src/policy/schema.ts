@@ -38,8 +38,9 @@ const matcher = z
     operation_type: optional(text, "GraphQL: query, mutation or subscription."),
     operation_name: optional(text, "GraphQL: a glob over the operation's name."),
     fields: list(word, "GraphQL: globs over the root fields."),
-    tool: optional(valueMatcher, "MCP: the tools that tools/call may name."),
-    params: optional(z.strictObject({ name: valueMatcher.optional() }), "MCP: params.name is the same as tool."),
+    // Left blank, these would widen the rule to every tool.
+    tool: valueMatcher.optional().describe("MCP: the tools that tools/call may name."),
+    params: z.strictObject({ name: valueMatcher }).optional().describe("MCP: params.name is the same as tool."),
     command: optional(text, "Not supported."),
   })
   .meta({ id: "matcher" });

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { type Problem, sortProblems } from "./problem.ts";
 import { didYouMean, listOf, suggest } from "./suggest.ts";
 
@@ -126,10 +126,17 @@ function mustBe(expected: readonly string[], input: unknown): string {
   return `must be ${wanted}, not ${typeof input === "number" ? input : typeName(Array.isArray(input) ? "array" : typeof input)}`;
 }
 
+/** Shows how to write a small map, such as `{ path: ... }`. */
+function requiredKeys(schema: unknown): string {
+  if (!(schema instanceof z.ZodObject)) return "";
+  const keys = Object.entries<z.ZodType>(schema.shape).filter(([, member]) => !member.safeParse(undefined).success);
+  return keys.length > 0 ? `; write { ${keys.map(([key]) => `${key}: ...`).join(", ")} }` : "";
+}
+
 function describe(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
-      return mustBe([issue.expected], issue.input);
+      return mustBe([issue.expected], issue.input) + requiredKeys(issue.inst);
     case "invalid_value": {
       const words = issue.values.map(String);
       return `must be ${listOf(words, "or")}${typeof issue.input === "string" && words.length > 1 ? didYouMean(issue.input, words) : ""}`;

@@ -1,4 +1,15 @@
-import { isAlias, isMap, isScalar, Lexer, LineCounter, type ParsedNode, parseDocument, type YAMLError } from "yaml";
+import {
+  Composer,
+  type CST,
+  isAlias,
+  isMap,
+  isScalar,
+  Lexer,
+  LineCounter,
+  type ParsedNode,
+  Parser,
+  type YAMLError,
+} from "yaml";
 import { type Path, type SourceDocument, valueAt } from "./document.ts";
 import type { Problem } from "./problem.ts";
 
@@ -27,9 +38,12 @@ export function parseYaml(
     problems: errors.map(({ offset, message }) => ({ severity: "error", message, file, ...position(offset) })),
   });
 
-  if (nestsTooDeep(text)) return { document: undefined, problems: [{ severity: "error", message: TOO_DEEP, file }] };
+  const { tokens, tooDeepAt } = tokenise(text, lines);
+  if (tooDeepAt !== undefined) return failure([{ offset: tooDeepAt, message: TOO_DEEP }]);
   // The library's own search for repeated keys is quadratic, so `Reader` does it.
-  const parsed = parseDocument(text, { lineCounter: lines, schema: "core", uniqueKeys: false, prettyErrors: false });
+  const [parsed, another] = new Composer({ schema: "core", uniqueKeys: false }).compose(tokens, true, text.length);
+  if (!parsed || another)
+    return failure([{ offset: another?.range[0] ?? 0, message: "the file must hold one YAML document" }]);
   const syntax = [...parsed.errors, ...parsed.warnings];
   if (syntax.length > 0) {
     // One tab throws the parser off for the rest of the block.
@@ -64,24 +78,22 @@ interface Fault {
 
 const TOO_DEEP = `the file nests more than ${MAX_DEPTH} levels deep`;
 
-/** A run of brackets costs the parser a kilobyte a byte, so it is measured first. */
-function nestsTooDeep(text: string): boolean {
-  let depth = 0;
-  for (const token of new Lexer().lex(text)) {
-    if (token === "]" || token === "}") depth = Math.max(0, depth - 1);
-    else if ((token === "[" || token === "{") && ++depth > MAX_DEPTH) return true;
+/** The library recurses on nesting, and can crash the process where the stack runs out, so depth is watched here. */
+function tokenise(text: string, lines: LineCounter): { tokens: CST.Token[]; tooDeepAt?: number } {
+  const parser = new Parser(lines.addNewLine);
+  const tokens: CST.Token[] = [];
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    if (parser.stack.length > MAX_DEPTH) return { tokens, tooDeepAt: parser.offset };
   }
-  return false;
+  return { tokens: [...tokens, ...parser.end()] };
 }
 
-const SYNTAX_MESSAGES: Partial<Record<YAMLError["code"], string>> = {
-  TAB_AS_INDENT: "this line is indented with a tab; YAML needs spaces",
-  MULTIPLE_DOCS: "the file holds more than one YAML document",
-  RESOURCE_EXHAUSTION: TOO_DEEP,
-};
-
-function describe(error: YAMLError): Fault {
-  return { offset: error.pos[0], message: SYNTAX_MESSAGES[error.code] ?? `not valid YAML: ${error.message}` };
+function describe({ code, message, pos: [offset] }: YAMLError): Fault {
+  if (code === "TAB_AS_INDENT") return { offset, message: "this line is indented with a tab; YAML needs spaces" };
+  if (code === "BAD_ALIAS") return { offset, message: '"*" starts an alias; if it is a pattern, put it in quotes' };
+  return { offset, message: `not valid YAML: ${message}` };
 }
 
 /** Turns the syntax tree into plain data, noting where each member was written. */
@@ -100,7 +112,7 @@ class Reader {
 
   read(node: ParsedNode | null, path: Path): unknown {
     if (node === null) return null;
-    if (path.length > MAX_DEPTH) return this.#fail(node, TOO_DEEP);
+
     if (isAlias(node)) return this.#follow(node, node.source);
 
     const before = this.#values++;

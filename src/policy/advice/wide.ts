@@ -48,7 +48,7 @@ function takesInStrangers({ text, literal }: HostPattern): boolean {
 function* denyGaps({ spec, site, allow, deny }: CompiledEndpoint): Generator<Problem> {
   for (const { effect, matcher, site: at } of writtenRules(spec, site)) {
     const { path, method = "" } = matcher;
-    if (effect === "allow" || path === undefined || path.endsWith("/*")) continue;
+    if (effect === "allow" || path === undefined || /\/\*$|\}$/.test(path)) continue;
     const twin = /\/(?:\*\*)?$/.test(path) ? path.replace(/\/(?:\*\*)?$/, "") : `${path}/`;
     const applies = (rule: (typeof allow.http)[number]): boolean =>
       (method === "*" || rule.method === "*" || rule.method === method.toUpperCase()) && rule.path(twin);
