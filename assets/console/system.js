@@ -11,7 +11,7 @@ function service({ name, endpoint, up, required }) {
     "line",
     up ? badge("allowed", "up") : badge(downTone, "down"),
     el("strong", "", name),
-    el("span", "muted", required ? `${endpoint} · required` : endpoint),
+    el("span", "muted", required ? `required · ${endpoint}` : endpoint),
   );
   node.title = endpoint;
   return node;

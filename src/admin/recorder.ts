@@ -56,6 +56,12 @@ export class Recorder implements TraceObserver {
 
   /** What changed after `cursor`, which is from an earlier answer or empty. */
   since(cursor: string): object {
+    // No observer is told when a response begins, so it is noticed here.
+    for (const entry of this.#recent) {
+      if (!entry.open || entry.answered || entry.trace.status === undefined) continue;
+      entry.answered = true;
+      this.#changed(entry);
+    }
     const [run, count] = cursor.split(":");
     const version = run === this.#run ? Number(count) : 0;
     return {
@@ -71,7 +77,16 @@ export class Recorder implements TraceObserver {
   #entry(trace: Trace): Entry {
     let entry = this.#entries.get(trace);
     if (!entry) {
-      entry = { trace, notes: [], omittedNotes: 0, violation: undefined, open: false, version: 0, listed: false };
+      entry = {
+        trace,
+        notes: [],
+        omittedNotes: 0,
+        violation: undefined,
+        open: false,
+        answered: false,
+        version: 0,
+        listed: false,
+      };
       this.#entries.set(trace, entry);
     }
     return entry;

@@ -18,6 +18,8 @@ export interface Entry {
   omittedNotes: number;
   violation: Refusal | undefined;
   open: boolean;
+  /** Whether viewers have been told that an open request has its status. */
+  answered: boolean;
   /** When it last changed, on the count that viewers use as their cursor. */
   version: number;
   /** Whether it is among the recent entries. */

@@ -20,7 +20,14 @@ export function clip(text: string, length: number): string {
 
 /** JSON in printable ASCII, so that the log is as safe under `cat` as under a parser. */
 export function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(NOT_ASCII, escapeUnit);
+  let json = JSON.stringify(value);
+  // Strict parsers reject a lone surrogate, which would let an agent keep its own event out of a SIEM.
+  if (json.includes("\\ud")) json = JSON.stringify(value, mendText);
+  return json.replace(NOT_ASCII, escapeUnit);
+}
+
+function mendText(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? value.toWellFormed() : value;
 }
 
 function escapeUnit(unit: string): string {
@@ -29,7 +36,7 @@ function escapeUnit(unit: string): string {
 
 /** The inside of a JSON string. Most text needs no escape, and then costs one scan. */
 export function escapeJson(text: string): string {
-  return NEEDS_ESCAPE.test(text) ? asciiJson(text.toWellFormed()).slice(1, -1) : text;
+  return NEEDS_ESCAPE.test(text) ? asciiJson(text).slice(1, -1) : text;
 }
 
 /** An object's members without the braces, each after a comma, to be spliced into another object. */

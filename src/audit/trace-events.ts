@@ -47,7 +47,9 @@ export function typeOf(trace: Trace, otherwise: EventType): EventType {
 function engineOf(trace: Trace, refusal: Refusal | undefined): string {
   const engine = refusal && ENGINES[refusal.cause];
   if (engine !== undefined) return engine;
-  if (trace.kind === "tunnel" || trace.protocol === undefined || trace.protocol === "tcp") return "l4";
+  if (trace.kind === "tunnel" || trace.protocol === "tcp") return "l4";
+  // A request that the rules refuse may have selected no endpoint.
+  if (trace.protocol === undefined) return refusal && !isFailure(refusal) ? "l7" : "l4";
   return trace.protocol === "rest" ? "l7" : `l7-${trace.protocol}`;
 }
 

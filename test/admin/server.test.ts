@@ -135,6 +135,9 @@ describe("the console's feed", () => {
     });
     expect((await feed(first.cursor)).rows).toEqual([]);
 
+    stream.status = 200;
+    expect((await feed(first.cursor)).rows).toMatchObject([{ status: 200, open: true }]);
+
     stream.end(makeRefusal("reload"));
     expect(await feed(first.cursor)).toMatchObject({
       open: 0,

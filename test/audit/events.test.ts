@@ -216,6 +216,14 @@ test("any text comes back as it was, from one line of printable ASCII", async ()
   expect(found).toEqual(texts.map((text) => Array(6).fill(text)));
 });
 
+test("half of a surrogate pair is replaced, since strict parsers would reject the line", async () => {
+  const attempts = [{ protocol: "mcp", method: "a\ud800" }] as const;
+  const [event] = await eventsOf((log) =>
+    makeTrace(log, { operations: "\udc00" }).end(makeRefusal("rule", { attempts })),
+  );
+  expect(event.unmapped).toMatchObject({ operations: "\ufffd", attempts: [{ method: "a\ufffd" }] });
+});
+
 describe.runIf(SCHEMA)("OCSF 1.8.0", () => {
   const stage = { entry: "dlp", middleware: "scanner" };
   const notes: Note[] = [

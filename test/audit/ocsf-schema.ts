@@ -30,7 +30,7 @@ function definitions(folder: string) {
 }
 
 /** Gives a function that lists what is wrong with an event. */
-export function loadValidator() {
+export function loadValidator(): (event) => string[] {
   const classes = [...definitions("classes").values()];
   const objects = definitions("objects");
 

@@ -88,6 +88,7 @@ test("a run of mixed traffic is told in full, in valid events that hold nothing 
   expect(eventsAt("/used")[0].unmapped.credentials).toMatchObject([{ provider: "shop", action: "injected" }]);
   expect(eventsAt("/used")[2]).toMatchObject({ http_response: { code: 200 }, traffic: { bytes_out: 0 } });
   expect(story("/denied")).toBe("decision Denied");
+  expect(eventsAt("/denied")[0].firewall_rule).toMatchObject({ name: "test", type: "l7" });
   expect(idOf("/denied")).toBe(deniedId);
   expect(story("/audited")).toBe("decision Observed, end Success");
   expect(story("/misplaced")).toBe("decision Denied, finding Denied");
