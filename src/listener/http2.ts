@@ -35,6 +35,8 @@ export function serveHttp2(connection: Connection, pipeline: Pipeline, limits: L
   connection.onLate = undefined;
   connection.goAway = () => session.close();
   session.on("error", () => {}).on("close", () => connection.endAll());
+  // HTTP/2 cannot go on half-closed, and Node would keep the session for ever.
+  connection.stream.once("end", () => connection.destroy());
   if (!session.destroyed) widenWindow(session);
 
   let second = 0;

@@ -28,6 +28,8 @@ export interface GateOptions {
   readonly identifier: Identifier;
   readonly router: Router;
   readonly ignoreBinaries: boolean;
+  /** Someone is watching which program sends what, so every caller is identified. */
+  readonly showsCallers: boolean;
 }
 
 /** Decides where a connection may go: by host, port and program first, and then by address. */
@@ -78,6 +80,7 @@ export class Gate {
     authority: Authority,
     request: RequestHead | undefined,
   ): Promise<{ caller: Caller | undefined; outcome: Destination | Refusal }> {
+    const { identifier, ignoreBinaries, showsCallers } = this.#options;
     let caller = link.caller && (await link.caller);
     for (;;) {
       const { snapshot } = this;
@@ -86,9 +89,10 @@ export class Gate {
       // A refusal names the program too, so that its hint and `learn` can grant no more than is needed.
       const wantsCaller =
         snapshot.policy.needsCaller(authority) ||
-        (admission.kind === "refusal" ? !this.#options.ignoreBinaries : chain?.needsCaller);
+        (admission.kind === "admission" && chain?.needsCaller) ||
+        (!ignoreBinaries && (showsCallers || admission.kind === "refusal"));
       if (wantsCaller && !caller) {
-        caller = await (link.caller ??= this.#options.identifier.identify(link.socket));
+        caller = await (link.caller ??= identifier.identify(link.socket));
         continue;
       }
       if (admission.kind === "refusal") return { caller, outcome: admission };

@@ -135,15 +135,17 @@ export class Pipeline {
 
     if (lifetime.ended) return undefined;
     trace.allow();
+    const scrubber = credentials.scrubber(trace);
     const inform = (interim: Response): void => {
-      const clean = credentials.scrub(interim, trace);
+      const clean = scrubber?.response(interim) ?? interim;
       if (clean.kind === "response" && !lifetime.ended) responder.inform(clean);
     };
     const call: Call = { trace, lifetime, inform };
     const answer = await upstream.send(outbound, route, call);
 
     // Echoes come out first, so that no middleware can see a secret on the way back either.
-    const scrubbed = credentials.scrub(answer.kind === "switched" ? answer.response : answer, trace);
+    const raw = answer.kind === "switched" ? answer.response : answer;
+    const scrubbed = scrubber?.response(raw) ?? raw;
     if (scrubbed.kind === "refusal") return scrubbed;
     trace.status = scrubbed.status;
     if (answer.kind === "switched") return webSocket?.relay(scrubbed, answer.socket, responder, limits);

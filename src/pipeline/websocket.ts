@@ -63,7 +63,7 @@ export async function prepareWebSocket(
       if (!client) return CLIENT_LEFT;
       handedOver = true;
       if (!messages) return relayBytes(client, origin, exchange);
-      const filters = { fromClient, fromOrigin, mask: (bytes: Buffer) => credentials.mask(bytes, exchange.trace) };
+      const filters = { fromClient, fromOrigin, mask: secrets.mask };
       return messages.relayMessages(client, origin, filters, exchange, limits);
     },
   };

@@ -13,10 +13,13 @@ export interface Rules {
   readonly problems: Problem[];
 }
 
-/** Reads the policy and the providers' profiles, but no key or secret. Throws `ProblemsError`. */
-export async function loadRules(settings: Settings, known?: Providers): Promise<Rules> {
+/**
+ * Reads the policy and the providers' profiles, but no key or secret. Throws `ProblemsError`.
+ * `text` stands in for the policy file's.
+ */
+export async function loadRules(settings: Settings, known?: Providers, text?: string): Promise<Rules> {
   const { providers, problems } = known ? { providers: known, problems: [] } : await loadProviders(settings.providers);
-  const loaded = await loadPolicy(await readText(settings.policyFile), settings.policyFile, {
+  const loaded = await loadPolicy(text ?? (await readText(settings.policyFile)), settings.policyFile, {
     ignoreBinaries: settings.ignoreBinaries,
     extraEntries: providers?.policyEntries ?? [],
     identifiesCallers: process.platform === "linux",

@@ -111,7 +111,12 @@ async function assemble(
 
   const parts = { settings, providers, registry, vault, watch, notify, log };
   const reloader = new Reloader(await compileSnapshot(policy, parts), parts);
-  const gate = new Gate(reloader.snapshot, { identifier, router, ignoreBinaries });
+  const gate = new Gate(reloader.snapshot, {
+    identifier,
+    router,
+    ignoreBinaries,
+    showsCallers: settings.admin !== undefined,
+  });
   const pipeline = new Pipeline({ gate, dialler, upstream, observer: observers, audit, limits, onFault });
   const listener = new Listener({ pipeline, ca: keys.ca, clients: clientsOf(settings, keys), limits, onFault });
   reloader.onSwap((snapshot) => pipeline.swap(snapshot, listener.openExchanges()));

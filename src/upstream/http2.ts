@@ -39,7 +39,7 @@ export class Http2Connection implements Connection {
     session.on("error", () => {}).once("connect", () => session.destroyed || widenWindow(session));
     const gone = new AbortController();
     const timer = setTimeout(() => gone.abort(), limits.connect_timeout_ms);
-    socket.once("close", () => gone.abort());
+    socket.once("end", () => socket.destroy()).once("close", () => gone.abort());
     try {
       await once(session, "remoteSettings", { signal: gone.signal });
       return new Http2Connection(session);

@@ -3,10 +3,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import * as http from "node:http";
 import * as http2 from "node:http2";
 import * as https from "node:https";
-import type { AddressInfo, Server, Socket } from "node:net";
+import { connect, type AddressInfo, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { onTestFinished } from "vitest";
 import { CertificateAuthority } from "../../src/certificates/authority.ts";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
@@ -85,4 +86,13 @@ export async function startOrigin(handler: Handler = echo, options: OriginOption
   else if (options.http2) server = http2.createSecureServer({ ...secure, allowHTTP1: true }, serve);
   else server = https.createServer({ ...secure, ...roomy }, serve);
   return { ...(await listen(server as http.Server, options.port, options.address)), requests };
+}
+
+/** Flags that lead every destination to one origin, for policies that name port 443, which a user may not bind. */
+export async function viaParentTo(port: number) {
+  const parent = http.createServer().on("connect", (_, socket) => {
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(socket, connect(port, "127.0.0.1"), socket).catch(() => {});
+  });
+  return ["--upstream-proxy", `http://127.0.0.1:${(await listen(parent)).port}`];
 }
