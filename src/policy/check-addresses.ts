@@ -40,5 +40,8 @@ export function checkAddresses(
   }
   if (declared || !classes.includes("private")) return undefined;
   const why = comment("A wildcard reaches only public addresses, unless its endpoint has allowed_ips.");
-  return blocked("internal address", why + grantHint(policy, grantExactHost(visit, first)));
+  return blocked(
+    "internal address",
+    why + grantHint(policy, grantExactHost(visit, endpoints.find(({ inspects }) => inspects) ?? first)),
+  );
 }

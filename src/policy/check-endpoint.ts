@@ -6,6 +6,7 @@ import { portsOf } from "./endpoint.ts";
 import { endpointHostProblem, isGlobLabel } from "./host-pattern.ts";
 import { limitsAccess, protocolOf } from "./rules.ts";
 import type { EndpointSpec } from "./schema.ts";
+import { selectsEverything } from "./selector.ts";
 import type { Site } from "./site.ts";
 
 type Key = keyof EndpointSpec;
@@ -131,8 +132,11 @@ function* checkAccess(spec: EndpointSpec, site: Site): Generator<Problem> {
       .at("tls")
       .error('"tls: skip" hides the requests, so this endpoint\'s rules cannot work; remove one or the other');
   }
-  if (spec.path !== undefined && (protocolOf(spec) === undefined || spec.tls === "skip")) {
-    yield site.at("path").warning('"path" does not limit an endpoint that is not inspected: every path is allowed');
+  if (!selectsEverything(spec.path ?? "") && (protocolOf(spec) === undefined || spec.tls === "skip")) {
+    const message = '"path" cannot limit an endpoint that is not inspected; add "protocol" and "access", or remove it';
+    // In a profile, or beside a binding, it still says where a credential may go.
+    const bindsCredential = spec.credential_binding !== undefined || site.path[0] !== "network_policies";
+    yield bindsCredential ? site.at("path").warning(message) : site.at("path").error(message);
   }
 }
 

@@ -16,7 +16,8 @@ const STARTERS: Readonly<Record<Protocol, EndpointSpec>> = {
 
 /** An endpoint of the same kind as `model` for another program: read-only, and denied what `model` is. */
 export function mirror(model: CompiledEndpoint): EndpointSpec {
-  const settings = settingsOf(model, model.path);
+  const pathCounts = (model.inspects && !model.skipTls) || model.spec.credential_binding;
+  const settings = settingsOf(model, pathCounts ? model.path : undefined);
   if (!model.inspects) return settings;
   if (model.skipTls)
     return model.inspects === "mcp" ? { ...settings, mcp: model.spec.mcp } : { ...settings, access: "full" };

@@ -73,9 +73,10 @@ export function grant(
   return [...amendments, ...newEntry(visit, endpoints)];
 }
 
-/** An endpoint that adds no requests to those that `wildcard` allows, but names the host. */
+/** A copy of a wildcard endpoint that names the host, and so allows no request that was not allowed before. */
 export function grantExactHost(visit: Visit, wildcard: CompiledEndpoint): Grant[] {
-  return newEntry(visit, [wildcard.skipTls || wildcard.protocol === "tcp" ? mirror(wildcard) : {}]);
+  const { host: _host, port: _port, ports: _ports, ...rest } = wildcard.spec;
+  return newEntry(visit, [rest]);
 }
 
 function newEntry({ policy, authority, caller }: Visit, endpoints: readonly EndpointSpec[]): Grant[] {

@@ -49,13 +49,11 @@ function entryHint(policy: Policy, { name, entry }: Grant & { kind: "entry" }): 
   let key = `${name.slice(0, 60)}_${createHash("sha256").update(JSON.stringify(entry)).digest("hex").slice(0, 4)}`;
   while (policy.entries.has(key)) key += "_";
 
-  const section = policy.root.at("network_policies");
-  const [sibling] = Object.keys(section.value ?? {});
-  if (sibling === undefined)
+  const [sibling] = policy.entries.values();
+  if (sibling?.site.document !== policy.root.document) {
     return comment("Set this in the policy:") + toYaml({ network_policies: { [key]: entry } }, 1);
-  return (
-    comment('Add this entry under "network_policies:":') + toYaml({ [key]: entry }, section.at(sibling).place.column)
-  );
+  }
+  return comment('Add this entry under "network_policies:":') + toYaml({ [key]: entry }, sibling.site.place.column);
 }
 
 function rulesHint({ endpoint, rules }: Grant & { kind: "rules" }): string {

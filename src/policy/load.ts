@@ -21,7 +21,7 @@ export interface ExtraEntry {
   readonly path: Path;
 }
 
-export interface LoadOptions {
+interface LoadOptions {
   /** Every entry applies to every caller. */
   readonly ignoreBinaries?: boolean | undefined;
   /** False where no caller can ever be identified. */

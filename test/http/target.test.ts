@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { formatTarget, parseTarget } from "../../src/http/target.ts";
 
-const parse = (text): any => parseTarget(text, DEFAULT_LIMITS);
+const parse = (text) => parseTarget(text, DEFAULT_LIMITS);
 
 describe("a request target", () => {
   test.each([

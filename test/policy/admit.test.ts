@@ -94,7 +94,7 @@ describe("admitting a connection", () => {
   });
 
   test("has a fingerprint that changes only with the meaning of its endpoints", async () => {
-    const fingerprint = async (text) => ((await load(text)).admit(SHOP, undefined) as any).fingerprint;
+    const fingerprint = async (text) => (await load(text)).admit(SHOP, undefined).fingerprint;
     const rules = allow({ method: "GET", path: "/a" });
     const before = await fingerprint(withEndpoints({ rules }));
     const moved = policyText({
@@ -134,16 +134,13 @@ describe("addresses", () => {
     [{ port: 6443 }, [], false],
     [{ ...WILDCARD, port: 6443 }, ["93.184.216.34"], true],
     [{ protocol: "rest", access: "full", enforcement: "audit" }, ["169.254.169.254"], false],
-  ])("under %j, %j passes: %s", async (endpoint: any, addresses, passes) => {
-    const admission: any = (await load(withEndpoints(endpoint))).admit(
-      { ...SHOP, port: endpoint.port ?? 443 },
-      undefined,
-    );
+  ])("under %j, %j passes: %s", async (endpoint, addresses, passes) => {
+    const admission = (await load(withEndpoints(endpoint))).admit({ ...SHOP, port: endpoint.port ?? 443 }, undefined);
     expect(admission.checkAddresses(addresses)?.error).toBe(passes ? undefined : "ssrf_denied");
   });
 
   test("a wildcard alone does not admit a private literal", async () => {
-    const admission: any = (await load(withEndpoints({ host: "10.0.*.*" }))).admit(
+    const admission = (await load(withEndpoints({ host: "10.0.*.*" }))).admit(
       { host: "10.0.0.1", port: 443 },
       undefined,
     );
@@ -151,7 +148,7 @@ describe("addresses", () => {
   });
 
   test("the hint for this machine gives the flag to add", async () => {
-    const admission: any = (await load(withEndpoints({ host: "localhost" }))).admit(
+    const admission = (await load(withEndpoints({ host: "localhost" }))).admit(
       { host: "localhost", port: 443 },
       undefined,
     );

@@ -221,7 +221,7 @@ describe("a refusal's hint, pasted in as it says", () => {
 
 test("an attempt is judged again as the request was", async () => {
   const policy = await load(withEndpoints({ ...READ, deny_rules: [{ method: "*", path: "/admin" }] }, GRAPHQL, MCP));
-  const admission: any = policy.admit(SHOP, caller);
+  const admission = policy.admit(SHOP, caller);
   const attempts = [
     ...["GET /a", "PUT /a", "GET /admin"].map((line) => ({
       protocol: "rest",

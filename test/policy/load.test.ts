@@ -44,6 +44,7 @@ network_middleware: {}
     [{ port: 70_000 }, "at most 65535"],
     [{ port: "443" }, "must be a number"],
     [{ ...REST, path: "v1" }, 'must start with "/"'],
+    [{ path: "/v1/**" }, "not inspected"],
     [{ protocol: "grpc" }, '"protocol" must be'],
     [{ protocol: "sql", access: "full" }, "SQL cannot be inspected"],
     [{ tls: "skpi" }, 'did you mean "skip"'],

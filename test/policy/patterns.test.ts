@@ -148,7 +148,7 @@ describe("a rule's path", () => {
   });
 
   test("is either refused at load or usable, and escaped text matches only itself", () => {
-    const pattern = fc.string({ unit: fc.constantFrom(..."ab/.*?[]{},\\!^-é"), maxLength: 8 });
+    const pattern = fc.string({ unit: fc.constantFrom(...Array.from("ab/.*?[]{},\\!^-é")), maxLength: 8 });
     fc.assert(
       fc.property(pattern, pattern, (one, other) => {
         expect([one, other].map(pathGlob(escapeGlob(one)))).toEqual([true, one === other]);

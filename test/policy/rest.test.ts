@@ -189,7 +189,7 @@ describe("the spelling of a path", () => {
       fc.property(paths, servers, (sent, habits) => {
         if (outcome(ask(policy, `GET ${sent}`)) !== "allow") return true;
         allowed++;
-        return isOpen(serve((parseTarget(sent, DEFAULT_LIMITS) as any).path, habits));
+        return isOpen(serve(parseTarget(sent, DEFAULT_LIMITS).path, habits));
       }),
       { seed: 4, numRuns: 4000 },
     );

@@ -41,7 +41,7 @@ export async function problemsOf(text, options?) {
 }
 
 /** The last word on `"METHOD /target"`: admission, then the head, then the body. */
-export function ask(policy, line, { host = HOST, port = 443, caller, headers = {}, body = "", ...more }: any = {}) {
+export function ask(policy, line, { host = HOST, port = 443, caller, headers = {}, body = "", ...more } = {}) {
   const [method, sent] = line.split(" ");
   const target = parseTarget(sent, DEFAULT_LIMITS);
   if (target.kind === "refusal") return target;
@@ -99,7 +99,7 @@ function pasteStep(policy, { words, lines, line }) {
 
   const lineCounter = new LineCounter();
   let endpoint;
-  visit(parseDocument(policy, { lineCounter }), (_, node: any) => {
+  visit(parseDocument(policy, { lineCounter }), (_, node) => {
     if (isMap(node) && node.has("port") && lineCounter.linePos(node.range![0]).line === line) endpoint = node;
   });
   const key = words.startsWith("Replace") ? "access" : words.startsWith("Add") ? "rules" : /\w+/.exec(lines)![0];

@@ -5,7 +5,7 @@ export const STATELESS_REVISION = "2026-07-28";
 export const DEFAULT_REVISIONS: readonly McpRevision[] = ["2025-11-25"];
 export const STRICT_TOOL_NAME = /^[\w.-]{1,128}$/;
 
-export interface McpMethod {
+interface McpMethod {
   /** The revisions in which a client may send it. */
   readonly revisions: readonly McpRevision[];
   readonly params: z.ZodType;
