@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from "node:util";
+import { ties } from "../policy/conflicts.ts";
+import { bySpecificity, selectEndpoint, type CompiledEndpoint } from "../policy/endpoint.ts";
+import { grant, type EntryData, type Grant } from "../policy/grant.ts";
+import type { Policy, Visit } from "../policy/policy.ts";
+import type { EndpointSpec, MatcherSpec } from "../policy/schema.ts";
+import { foldPath } from "./fold.ts";
+import type { Need } from "./needs.ts";
+import type { Edit, YamlText } from "./yaml-text.ts";
+
+/** Works out where in one version of a policy's text each need is best met. */
+export class Planner {
+  readonly #policy: Policy;
+  readonly #text: YamlText;
+  readonly #keys: Set<string>;
+  /** Edits to one endpoint from two needs would each be made without knowing of the other. */
+  readonly #touched = new Set<CompiledEndpoint>();
+
+  constructor(policy: Policy, text: YamlText) {
+    this.#policy = policy;
+    this.#text = text;
+    this.#keys = new Set(policy.entries.keys());
+  }
+
+  /** Undefined if the need has to wait for the next version. */
+  plan({ authority, caller, attempts, encodedSlashes }: Need): Edit[] | undefined {
+    const visit = { policy: this.#policy, authority, caller };
+    const slashed = [...new Set(encodedSlashes.flatMap((path) => refusingEncodedSlash(visit, path)))];
+    // Endpoints that are added later copy the flag from these.
+    const grants = slashed.length > 0 ? [] : grant(visit, attempts, foldPath);
+
+    const amended = [...slashed, ...grants.flatMap((each) => (each.kind === "rules" ? [each.endpoint] : []))];
+    if (!amended.every((endpoint) => this.#canEdit(endpoint))) return [];
+    if (amended.some((endpoint) => this.#touched.has(endpoint))) return undefined;
+    for (const endpoint of amended) this.#touched.add(endpoint);
+    return [
+      ...slashed.map(({ site }) => ({ path: site.path, add: { allow_encoded_slash: true } })),
+      ...grants.flatMap((each) => (each.kind === "rules" ? amend(each) : this.#place(visit, each))),
+    ];
+  }
+
+  /** Beside what the same program already has at that destination, or else in an entry of its own. */
+  #place(visit: Visit, { name, entry }: Grant & { kind: "entry" }): Edit[] {
+    const { host, port } = visit.authority;
+    const patterns = entry.binaries.map(({ path }) => path);
+    const siblings = this.#policy.endpointsAt(visit.authority).filter((endpoint) => {
+      const sameProgram = this.#policy.ignoreBinaries || isDeepStrictEqual(endpoint.programs.patterns, patterns);
+      return sameProgram && endpoint.spec.host === host && endpoint.spec.port === port && this.#canEdit(endpoint);
+    });
+    const endpoints = withDenyRules(visit, entry);
+
+    const [sibling] = siblings;
+    if (!sibling) return [{ path: ["network_policies"], add: { [this.#freeKey(name)]: { ...entry, endpoints } } }];
+    return endpoints.map((spec) => {
+      const twin = siblings.find(
+        (other) => other.spec.rules && isDeepStrictEqual(settings(other.spec), settings(spec)),
+      );
+      return twin && spec.rules && !spec.deny_rules
+        ? { path: [...twin.site.path, "rules"], add: spec.rules }
+        : { path: sibling.site.path.slice(0, -1), add: [spec] };
+    });
+  }
+
+  /** A provider's endpoints are written in its profile. */
+  #canEdit({ site }: CompiledEndpoint): boolean {
+    return site.document === this.#policy.root.document && this.#text.canEdit([...site.path, "rules"]);
+  }
+
+  #freeKey(name: string): string {
+    const stem = `learned_${name.slice(0, 60)}`;
+    let key = stem;
+    for (let count = 2; this.#keys.has(key); count++) key = `${stem}_${count}`;
+    this.#keys.add(key);
+    return key;
+  }
+}
+
+/** The endpoints that need `allow_encoded_slash` for this path. One that says `false` has had its answer. */
+export function refusingEncodedSlash({ policy, authority, caller }: Visit, path: string): CompiledEndpoint[] {
+  const serving = selectEndpoint(bySpecificity(policy.endpointsFor(authority, caller)), path);
+  if (!serving || serving.allowEncodedSlash) return [];
+  const bound = policy.endpointsAt(authority).filter((other) => other === serving || ties(other, serving));
+  return bound.some(({ spec }) => spec.allow_encoded_slash === false) ? [] : bound;
+}
+
+function amend({ endpoint: { spec, site }, rules }: Grant & { kind: "rules" }): Edit {
+  if (spec.access !== undefined) return { path: site.path, add: { rules }, replacing: "access" };
+  return { path: [...site.path, "rules"], add: rules };
+}
+
+/** A deny rule binds only its own entry's programs, and a `*` for an id must not reach past it for another. */
+function withDenyRules({ policy, authority, caller }: Visit, entry: EntryData): EndpointSpec[] {
+  const own = policy.endpointsFor(authority, caller);
+  const all = policy.endpointsAt(authority);
+  return entry.endpoints.map((spec) => {
+    if (!spec.rules || spec.deny_rules || spec.protocol !== "rest") return spec;
+    const denied = (endpoints: readonly CompiledEndpoint[]): MatcherSpec[] =>
+      endpoints
+        .filter(({ inspects, path }) => inspects === "rest" && (path === undefined || path === spec.path))
+        .flatMap((endpoint) => endpoint.spec.deny_rules ?? []);
+    const missing = new Map(denied(all).map((rule) => [JSON.stringify(rule), rule]));
+    for (const rule of denied(own)) missing.delete(JSON.stringify(rule));
+    return missing.size > 0 ? { ...spec, deny_rules: [...missing.values()] } : spec;
+  });
+}
+
+function settings({ rules: _rules, deny_rules: _denied, ...rest }: EndpointSpec): unknown {
+  return JSON.parse(JSON.stringify(rest));
+}
