@@ -6,7 +6,7 @@ import type { CertificateAuthority } from "./authority.ts";
 import { readCertificates, writeCertificates } from "./pem.ts";
 
 /** Debian and Alpine; Fedora; SUSE; macOS and the BSDs. */
-const SYSTEM_BUNDLES = [
+export const SYSTEM_BUNDLES: readonly string[] = [
   "/etc/ssl/certs/ca-certificates.crt",
   "/etc/pki/tls/certs/ca-bundle.crt",
   "/etc/ssl/ca-bundle.pem",
