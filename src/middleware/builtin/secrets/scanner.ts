@@ -34,7 +34,7 @@ export class Scanner {
     this.#searches = detectors.map((detect) => ({ detect, at: 0 }));
   }
 
-  /** Returns the bytes that are settled. `chunk` itself is never changed. */
+  /** Returns the bytes that are settled, which with `last` are all. `chunk` itself is never changed. */
   push(chunk: Buffer, last: boolean): Buffer {
     this.#masked = false;
     const text = this.#text + chunk.toString("latin1");

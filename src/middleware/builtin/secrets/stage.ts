@@ -2,6 +2,7 @@ import type { HeaderList } from "../../../http/headers.ts";
 import { decodeBasic, percentDecode } from "../../../http/placeholder.ts";
 import type { Answer, Denial, Finding, HeaderEdit, Opening, Stage, StageHead, Unit } from "../../stage.ts";
 import type { Mode, SecretsConfig } from "./config.ts";
+import { Frames } from "./frames.ts";
 import { LABEL, type Scanner } from "./scanner.ts";
 
 /** A body of a stated length up to this is judged whole, so that a denial is a clean reply and nothing has left. */
@@ -13,11 +14,13 @@ export class SecretsStage implements Stage {
   readonly #mode: Mode;
   /** What was found and is not yet reported. */
   readonly #counts = new Map<string, number>();
+  readonly #frames: Frames | undefined;
   #body: Scanner | undefined;
 
   constructor(head: StageHead, config: SecretsConfig) {
     this.#head = head;
     this.#config = config;
+    this.#frames = Frames.of(head.headers);
     this.#mode = head.operation === "request" || head.operation === "websocket" ? config.outbound : config.inbound;
   }
 
@@ -32,7 +35,7 @@ export class SecretsStage implements Stage {
     if (findings && this.#mode === "deny") return { ...denial(findings), target };
 
     const redact = this.#mode === "redact";
-    const outcome = redact ? { findings, target, headers: edits } : { findings };
+    const outcome = redact ? { findings, target, headers: edits } : { findings, loggedTarget: target };
     if (body.length === 0 || body.noWhole === "bodyless") return { action: "head", ...outcome };
     const small = body.length !== undefined && body.length <= WHOLE_BYTES;
     if (!body.noWhole && (small || body.noStream)) return { action: "whole", ...outcome };
@@ -42,7 +45,7 @@ export class SecretsStage implements Stage {
   unit({ kind, data, last, trailers }: Unit): Answer {
     const scanner =
       kind === "bytes" ? (this.#body ??= this.#config.newScanner(this.#counts)) : this.#config.newScanner(this.#counts);
-    const settled = scanner.push(data, last || kind !== "bytes");
+    const settled = scanner.push(data, last || kind !== "bytes" || this.#frames?.endsMessage(data) === true);
     const edits = this.#maskHeaders(trailers);
     const findings = this.#takeFindings();
 

@@ -77,6 +77,7 @@ test("a public key next to a private one is left alone", () => {
 
 test.each([
   ["a word that ends like a prefix", `task-${"aB3dE5gH".repeat(6)}`],
+  ["a slug that holds a prefix", "ask-admin-to-approve-the-pull-request-before-merging-it-into-main"],
   ["a documentation token", `ghp_${"x".repeat(36)}`],
   ["the example key of AWS", ["AKIA", "IOSFODNN7", "EXAMPLE"].join("")],
   ["a variable name", "npm_config_registry hf_hub_download"],
