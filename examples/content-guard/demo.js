@@ -13,11 +13,13 @@ import { guard } from "./guard.js";
 
 const PAGES = { "/minutes": "These minutes are internal-only.", "/roadmap": "Next up: project-nightjar." };
 
-const origin = createServer(async (incoming, reply) => {
+async function answer(incoming, reply) {
   if (incoming.method === "GET") return reply.setHeader("content-encoding", "gzip").end(gzipSync(PAGES[incoming.url]));
   console.log(`  origin got  ${await text(incoming)}`);
-  reply.end("Saved.");
-});
+  return reply.end("Saved.");
+}
+
+const origin = createServer((incoming, reply) => void answer(incoming, reply));
 await once(origin.listen(0, "127.0.0.1"), "listening");
 const host = `notes.example:${origin.address().port}`;
 const service = await serve(guard, { listen: "127.0.0.1:0", log() {} });
@@ -44,9 +46,9 @@ async function send(title, path, body) {
   console.log(`\n${title}\n  agent sent  ${method} ${path} ${body ?? ""}`.trimEnd());
   const outgoing = request(proxy.url, { method, path: `http://${host}${path}`, headers: { host }, agent: false });
   const [response] = await once(outgoing.end(body), "response");
-  const answer = await text(response);
-  const refusal = response.statusCode === 200 ? undefined : JSON.parse(answer);
-  const shown = refusal ? `${refusal.error} by ${refusal.middleware}: ${refusal.reason_code}` : answer;
+  const got = await text(response);
+  const refusal = response.statusCode === 200 ? undefined : JSON.parse(got);
+  const shown = refusal ? `${refusal.error} by ${refusal.middleware}: ${refusal.reason_code}` : got;
   console.log(`  agent got   ${response.statusCode} ${shown}`);
 }
 

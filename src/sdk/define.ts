@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { describeIssues } from "../middleware/issues.ts";
+import { MAX_TIMEOUT_MS, MIN_TIMEOUT_MS } from "../middleware/registration.ts";
 import type { Binding, Middleware, Stage, StageHead } from "../middleware/stage.ts";
 import { MAX_PAYLOAD_BYTES } from "../middleware/wire/protocol.ts";
 import type { Definition } from "./handlers.ts";
@@ -21,7 +22,7 @@ const schema = z
     name: label,
     version: label.default("0.0.0"),
     maxPayloadBytes: z.int().min(1).max(MAX_PAYLOAD_BYTES).default(MAX_PAYLOAD_BYTES),
-    timeoutMs: z.int().min(10).max(30_000).default(30_000),
+    timeoutMs: z.int().min(MIN_TIMEOUT_MS).max(MAX_TIMEOUT_MS).default(MAX_TIMEOUT_MS),
     binary: z.boolean().default(false),
     config: handler,
     request: handler,

@@ -6,7 +6,15 @@ import { type Refusal, Refused } from "../http/refusal.ts";
 import { type Note, Trace } from "../http/trace.ts";
 import { Chain, type Exchange } from "../middleware/chain.ts";
 import { Budget } from "../middleware/engine/budget.ts";
-import { type Finding, type Middleware, type Stage, type StageFactory, StageFailure } from "../middleware/stage.ts";
+import { REASON_CODE } from "../middleware/engine/run.ts";
+import {
+  type Denial,
+  type Finding,
+  type Middleware,
+  type Stage,
+  type StageFactory,
+  StageFailure,
+} from "../middleware/stage.ts";
 import { type Content, requestOf, responseOf, type ResponseSample, type Sample } from "./samples.ts";
 import { headerRecord } from "./subjects.ts";
 
@@ -15,7 +23,7 @@ export interface Result {
   readonly outcome: "allow" | "deny" | "fail";
   /** A denial's reason code, or the proxy's code for a failure. */
   readonly code: string | undefined;
-  /** What the middleware threw, if that is why it failed. */
+  /** What the middleware threw, if that is why it failed, or what was wrong with its denial. */
   readonly error: unknown;
   readonly headers: Readonly<Record<string, string>>;
   /** The chunks or messages that went on, even if more were then stopped. */
@@ -112,7 +120,7 @@ export class Harness {
     return {
       outcome,
       code,
-      error: outcome === "fail" ? cause : undefined,
+      error: outcome === "fail" ? cause : errors.find((error) => error instanceof FaultyDenial),
       headers: { ...headerRecord(headers) },
       chunks,
       text: Buffer.concat(chunks).toString(),
@@ -161,9 +169,18 @@ function watched(stage: Stage, errors: unknown[]): Stage {
       if (typeof method !== "function") return method;
       return (...args: unknown[]): unknown => {
         const answer: unknown = method.apply(target, args);
-        if (answer instanceof Promise) answer.catch((error: unknown) => errors.push(error));
+        if (answer instanceof Promise) answer.then(checkDenial).catch((error: unknown) => errors.push(error));
         return answer;
       };
     },
   });
+}
+
+/** Sallyport honours such a denial. OpenShell takes it for a failure, which `fail_open` lets through. */
+class FaultyDenial extends Error {}
+
+function checkDenial(answer: Partial<Denial> | undefined): void {
+  if (answer?.action !== "deny") return;
+  if (answer.flaw) throw new FaultyDenial(answer.flaw);
+  if (answer.reasonCode && !REASON_CODE.test(answer.reasonCode)) throw new FaultyDenial("response_reason_code_invalid");
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { REASON_CODE } from "../middleware/engine/run.ts";
 import type { Answer, Denial, HeaderEdit, Report } from "../middleware/stage.ts";
 import type { ChunkHandler } from "./handlers.ts";
 import { toBytes } from "./text.ts";
@@ -8,7 +9,7 @@ export interface KitReport extends Report {
   readonly metadata?: Readonly<Record<string, string>> | undefined;
 }
 
-const reasonCode = z.string().regex(/^[a-z][a-z\d_]{0,63}$/);
+const reasonCode = z.string().regex(REASON_CODE);
 const level = z.enum(["low", "medium", "high"]);
 const short = z.string().max(256);
 

@@ -66,6 +66,8 @@ function assess(
   binding: Binding,
 ): Pick<Step, "status" | "detail"> {
   if (outcome === "allow") return { status: "ok", detail: "" };
+  if (outcome === "deny" && error instanceof Error)
+    return { status: "broken", detail: `a denial with ${error.message}` };
   if (outcome === "deny") return { status: "ok", detail: code ? `denied: ${code}` : "denied" };
   const said = error instanceof StageFailure && typeof error.cause === "string" ? error.cause : undefined;
   if (optional && said && DECLINED.test(said)) return { status: "declined", detail: said };
