@@ -16,12 +16,18 @@ export const INTEGRITY_HEADERS: ReadonlySet<string> = new Set([
   "repr-digest",
   "signature",
   "signature-input",
+  // Storage clients check these against the body.
+  ...["crc32", "crc32c", "crc64nvme", "sha1", "sha256"].map((sum) => `x-amz-checksum-${sum}`),
+  "x-amz-crc32",
+  "x-goog-hash",
 ]);
 
 type Decoder = Transform & zlib.Zlib;
 type MakeDecoder = (firstByte: number) => Decoder;
 
 const OUTPUT = { chunkSize: 64 * 1024 };
+/** Parameter 100 is the log of the largest window: 8 MiB (RFC 9659), where the library would allow 128. */
+const ZSTD = { ...OUTPUT, params: { 100: 23 } };
 const MAX_CODINGS = 3;
 const GRPC_PREFIX_BYTES = 5;
 
@@ -34,7 +40,7 @@ const DECODERS: ReadonlyMap<string, MakeDecoder | undefined> = new Map<string, M
   // Some servers leave out the zlib wrapper, whose first byte names method 8, and clients accept that.
   ["deflate", (first) => ((first & 0x0f) === 8 ? zlib.createInflate(OUTPUT) : zlib.createInflateRaw(OUTPUT))],
   ["br", () => zlib.createBrotliDecompress(OUTPUT)],
-  ["zstd", createZstdDecompress && (() => createZstdDecompress(OUTPUT))],
+  ["zstd", createZstdDecompress && (() => createZstdDecompress(ZSTD))],
 ]);
 
 /** gRPC compresses message by message, inside any content coding. */

@@ -131,6 +131,8 @@ export interface Acceptance extends Report {
   readonly headers?: readonly HeaderEdit[] | undefined;
   /** For a `native` request stage. */
   readonly target?: NewTarget | undefined;
+  /** For a `native` request stage that lets something in the target pass: what the log shows instead. */
+  readonly loggedTarget?: NewTarget | undefined;
   /** `whole`: a limit below the binding's. */
   readonly limit?: number | undefined;
   /** `stream`: bytes may be delayed but never changed, so the message keeps its length and validators. */

@@ -30,7 +30,8 @@ const CODERS = [
   ["deflate", zlib.deflateSync],
   ["deflate", zlib.deflateRawSync],
   ["br", (bytes: Buffer) => zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } })],
-] as const;
+  ...("zstdCompressSync" in zlib ? [["zstd", zlib.zstdCompressSync]] : []),
+] as [string, (bytes: Buffer) => Buffer][];
 const corrupt = { refusal: { error: "corrupt_content_coding" } };
 
 test.each(CODERS)("%s decodes however the bytes are cut", async (coding, encode) => {

@@ -42,11 +42,10 @@ describe.each<[string, ServiceScript]>([
     ["body_partial", { headers: ["Content-Type", "multipart/byteranges; boundary=x"] }],
     ["body_undecodable", { headers: ["Content-Encoding", "compress"] }],
   ])("%s fails a stage that asks for it, and is logged for one that does not", async (code, parts) => {
-    const script = { ...way };
-    const chain = await rig([script]);
+    const chain = await rig([way]);
     const { refusal, headers } = await chain.send(response("se", parts));
     expect([refusal?.status, refusal?.reason, headers]).toEqual([502, `middleware_failed: ${code}`, undefined]);
-    script.mode = "skip";
+    chain.service.script.mode = "skip";
     expect((await chain.send(response("se", parts))).text).toBe("se");
     expect(chain.notes.at(-1)).toMatchObject({ kind: "coverage", operation: "response", state: code });
   });

@@ -136,7 +136,7 @@ export async function rig(slots: Slot[], limits: Partial<Limits> = {}) {
   for (const [index, slot] of slots.entries()) {
     let name = `s${index}`;
     if (!("use" in slot)) {
-      services.push(await startService(slot));
+      services.push(await startService({ ...slot }));
       tables.push(services.at(-1)!.table(name, slot.table));
     } else if (typeof slot.use === "string") name = slot.use;
     else trusted[name] = slot.use;
@@ -181,7 +181,7 @@ export async function rig(slots: Slot[], limits: Partial<Limits> = {}) {
       notes
         .filter((note) => note.kind === "stage")
         .map((note) => [note.entry, note.outcome, note.code].filter(Boolean).join(" ")),
-    async expectNothingLeft() {
+    expectNothingLeft: async () => {
       expect(registry.budget("box").usage).toEqual({ evaluations: 0, waiting: 0, streams: 0, heldBytes: 0 });
       await expect.poll(() => services.map((service) => service.openCalls())).toEqual(services.map(() => 0));
     },

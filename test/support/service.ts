@@ -92,8 +92,8 @@ export async function startService(script: ServiceScript = {}) {
     (call) => {
       openCalls++;
       call.once("cancelled", () => openCalls--);
-      const send = (result: Wire) => void (call.writable && call.write(result));
-      const hangUp = (code?: grpc.status) => void (code ? call.emit("error", failure(code)) : call.end());
+      const send = (result: Wire) => call.writable && call.write(result);
+      const hangUp = (code?: grpc.status) => (code ? call.emit("error", failure(code)) : call.end());
       const state = {};
       const serve = async (message: Wire) => {
         await take(

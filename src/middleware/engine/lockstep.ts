@@ -97,7 +97,9 @@ export class LockstepBody implements BodySource {
     this.#rest = available?.subarray(data.length) ?? EMPTY;
     this.#shownBytes += data.length;
     // Under a stated length the final bytes complete the message, so they must wait for the stage's final word.
-    const last = available === null || (this.#shownBytes === this.#input.length && (await this.#input.read()) === null);
+    const complete = available !== null && this.#rest.length === 0 && this.#shownBytes === this.#input.length;
+    if (complete) this.#rest = (await this.#input.read()) ?? EMPTY;
+    const last = available === null || (complete && this.#rest.length === 0);
     const trailers = last ? this.#input.trailers() : HeaderList.empty;
     checkTrailerNames(trailers.names, run);
     const unit: Unit = {

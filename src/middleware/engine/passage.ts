@@ -76,7 +76,7 @@ export class Passage {
       run.create(head);
       const opening = await run.ask((stage) => stage.open());
       if (opening.action === "deny") {
-        this.#retarget(this.#newTarget(opening.target, link));
+        this.#logAs(this.#newTarget(opening.target, link));
         throw run.deny(opening);
       }
       const wantsBody = opening.action !== "skip" && opening.action !== "head";
@@ -86,7 +86,8 @@ export class Passage {
 
       const headChanged = headers !== draft.headers || target !== undefined;
       draft.headers = headers;
-      this.#retarget(target);
+      this.target = target ?? this.target;
+      this.#logAs(this.#newTarget(opening.loggedTarget, link) ?? target);
       if (opening.action !== "whole") run.note(opening.action === "skip" ? "skip" : "allow", headChanged);
       run.report(opening);
       if (wantsBody) {
@@ -176,11 +177,9 @@ export class Passage {
     return target;
   }
 
-  /** What a stage took out of the path stays out of the log too. */
-  #retarget(target: Target | undefined): void {
-    if (!target) return;
-    this.target = target;
-    this.#scope.exchange.trace.path = target.canonical;
+  /** What a stage found in the path stays out of the log. */
+  #logAs(target: Target | undefined): void {
+    if (target) this.#scope.exchange.trace.path = target.canonical;
   }
 }
 

@@ -76,7 +76,9 @@ export class StageRun {
     let timer: NodeJS.Timeout;
     const code = timeoutMs <= remainingMs ? "middleware_timeout" : "middleware_chain_timeout";
     return new Promise<T>((resolve, reject) => {
-      timer = setTimeout(() => reject(new StageFailure(code)), Math.min(timeoutMs, remainingMs));
+      // Timers run before sockets are read. If the delay was ours, an answer that is already here still counts.
+      const expire = (): void => void setImmediate(reject, new StageFailure(code));
+      timer = setTimeout(expire, Math.min(timeoutMs, remainingMs));
       answer.then((value) => resolve(checked(value))).catch(reject);
     }).finally(() => {
       clearTimeout(timer);

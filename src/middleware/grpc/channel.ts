@@ -24,9 +24,9 @@ const OPTIONS = {
   "grpc-node.flow_control_window": 1024 * 1024,
   // The proxy variables of this process may well point at this proxy.
   "grpc.enable_http_proxy": 0,
+  // With no service config, the only call that is ever repeated is one that the service never received.
   "grpc.service_config_disable_resolution": 1,
   "grpc.use_local_subchannel_pool": 1,
-  "grpc.enable_retries": 0,
   "grpc.enable_channelz": 0,
 };
 
