@@ -11,6 +11,8 @@ credentials:
     env_vars: [ANTHROPIC_API_KEY]
     auth_style: header
     header_name: x-api-key
+    # Newer SDKs send the key as a bearer token.
+    other_headers: [authorization]
   - name: subscription_token
     description: The token that `claude setup-token` prints
     env_vars: [CLAUDE_CODE_OAUTH_TOKEN]

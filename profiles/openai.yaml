@@ -10,6 +10,11 @@ credentials:
     auth_style: bearer
     header_name: authorization
     endpoints: [api.openai.com]
+  - name: codex_api_key
+    env_vars: [CODEX_API_KEY]
+    auth_style: bearer
+    header_name: authorization
+    endpoints: [api.openai.com]
   - name: subscription_token
     description: The access token of a ChatGPT sign-in
     env_vars: [CODEX_AUTH_ACCESS_TOKEN]

@@ -117,14 +117,14 @@ function useOf({ env_vars, token_grant }: ProfileCredential, { key }: Credential
 }
 
 function placesOf(declared: ProfileCredential, settings: CredentialSettings): Place[] {
-  const chosen = (["header", "query", "path"] as const).flatMap((kind) => {
-    const name = settings[kind];
-    return name === undefined ? [] : [{ kind, name }];
-  });
+  const chosen = (["header", "query", "path"] as const).flatMap((kind) =>
+    [settings[kind] ?? []].flat().map((name) => ({ kind, name })),
+  );
   if (chosen.length > 0) return chosen;
   if (declared.auth_style === "query") return [{ kind: "query", name: declared.query_param as string }];
   if (declared.auth_style === "path") return [{ kind: "path", name: declared.path_template as string }];
-  return [{ kind: "header", name: declared.header_name ?? "authorization" }];
+  const headers = [declared.header_name ?? "authorization", ...(declared.other_headers ?? [])];
+  return headers.map((name) => ({ kind: "header", name }));
 }
 
 function makeGrant(

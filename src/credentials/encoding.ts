@@ -24,8 +24,9 @@ export interface Field {
 /** The fields of a query or a form, in order. */
 export function fieldsOf(encoded: string): Field[] {
   return encoded.split("&").map((text) => {
-    const name = text.split("=", 1)[0] as string;
-    return { text, name: percentDecode(name), value: text.slice(name.length + 1) };
+    const equals = text.indexOf("=");
+    const name = equals === -1 ? text : text.slice(0, equals);
+    return { text, name: name.includes("%") ? percentDecode(name) : name, value: text.slice(name.length + 1) };
   });
 }
 

@@ -2,7 +2,7 @@ import { Body, type Soon } from "../http/body.ts";
 import { INTEGRITY_HEADERS } from "../http/coding.ts";
 import type { HeaderList } from "../http/headers.ts";
 import type { Limits } from "../http/limits.ts";
-import type { Message, MessageFilter, MessageFilters, Request, Response } from "../http/message.ts";
+import type { Message, MessageFilter, MessageFilters, Request } from "../http/message.ts";
 import { Refused, type Refusal } from "../http/refusal.ts";
 import type { Trace } from "../http/trace.ts";
 import type { Admission, Endpoint } from "../policy/policy.ts";
@@ -19,6 +19,8 @@ import type { Watchlist } from "./watchlist.ts";
 export interface CredentialFilters extends MessageFilters {
   /** Sees each client message before middleware does. `fromClient` replaces no placeholder that this did not see. */
   readonly beforeMiddleware?: MessageFilter | undefined;
+  /** For what the origin sends outside messages: pings, pongs and the close reason. It keeps the length. */
+  readonly mask: (bytes: Buffer) => Buffer;
 }
 
 export interface HostSetup {
@@ -38,7 +40,6 @@ export class HostCredentials {
   readonly #required: readonly Bound[];
   readonly #requirement: Requirement | undefined;
   readonly #attached: readonly Bound[];
-  readonly #scrubbers = new WeakMap<Trace, Scrubber>();
   readonly #allowances = new WeakMap<Body, Allowance>();
 
   constructor(setup: HostSetup) {
@@ -74,8 +75,6 @@ export class HostCredentials {
     const finish = (request: Request): Request | Refusal => {
       const refusal = this.#unmetRequirement(original, resolver);
       if (refusal) return refusal;
-      // Made now, so that it remembers the secrets of this moment.
-      this.#scrubber(trace);
       resolver.report(trace);
       return request;
     };
@@ -87,23 +86,20 @@ export class HostCredentials {
     }
   }
 
-  /** Also for the heads of 1xx replies. */
-  scrub(response: Response, trace: Trace): Response | Refusal {
-    return this.#scrubber(trace)?.response(response, this.#setup.limits) ?? response;
-  }
-
-  /** For bytes from the origin that are neither a body nor a message, such as a close reason. Keeps their length. */
-  mask(bytes: Buffer, trace: Trace): Buffer {
-    return this.#scrubber(trace)?.message(bytes) ?? bytes;
+  /** For all that comes back in one exchange. Make it right after `inject`: it remembers the secrets of that moment. */
+  scrubber(trace: Trace): Scrubber | undefined {
+    const { watchlist, limits } = this.#setup;
+    return watchlist && new Scrubber(watchlist, trace, limits);
   }
 
   webSocket(request: Request, endpoint: Endpoint | undefined, trace: Trace): CredentialFilters {
-    const scrubber = this.#scrubber(trace);
+    const scrubber = this.scrubber(trace);
     const fromOrigin: MessageFilter | undefined =
       scrubber && ((message) => withData(message, scrubber.message(message.data)));
+    const mask = (bytes: Buffer): Buffer => scrubber?.message(bytes) ?? bytes;
     const rewrites = endpoint?.credentials.rewriteWebSocket;
     const guarded = endpoint?.credentials.allowUninspected ? undefined : this.#setup.bound[0];
-    if (!rewrites && !guarded) return { fromOrigin };
+    if (!rewrites && !guarded) return { fromOrigin, mask };
 
     let allowance: Allowance | undefined;
     const onText =
@@ -128,6 +124,7 @@ export class HostCredentials {
       }),
       fromClient: onText((payload, resolver) => injectPayload(payload, allowance, resolver)),
       fromOrigin,
+      mask,
     };
   }
 
@@ -198,14 +195,6 @@ export class HostCredentials {
     if (resolver.used) return undefined;
     const unmet = this.#required.find((bound) => !bound.provider.allowAnonymous && resolver.covers(bound));
     return unmet && refusals.missingCredential(unmet.provider);
-  }
-
-  #scrubber(trace: Trace): Scrubber | undefined {
-    const { watchlist } = this.#setup;
-    if (!watchlist) return undefined;
-    let scrubber = this.#scrubbers.get(trace);
-    if (!scrubber) this.#scrubbers.set(trace, (scrubber = new Scrubber(watchlist, trace)));
-    return scrubber;
   }
 }
 

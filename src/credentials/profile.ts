@@ -59,6 +59,7 @@ const credentialSchema = z
     token_grant: optional(z.object({ token_endpoint: z.string().min(1) })),
     // The rest are Sallyport's own.
     endpoints: bindingsSchema.min(1).optional(),
+    other_headers: z.array(headerSchema).optional(),
     placeholder_prefix: prefixSchema.optional(),
     git_hosts: gitHostsSchema.optional(),
   })

@@ -1,5 +1,5 @@
 import type { RequestHead } from "../http/message.ts";
-import { decodeBasic, hasMarker } from "../http/placeholder.ts";
+import { ALIAS_MARKER, decodeBasic, hasMarker, MARKER, percentDecode } from "../http/placeholder.ts";
 import { fieldsOf } from "./encoding.ts";
 import type { Bound } from "./held.ts";
 import { splitAtSlot, type Place } from "./place.ts";
@@ -26,10 +26,11 @@ const USUAL_PARAMETERS = [
 ];
 
 /** What may follow a token that is given as the user name. */
-const NO_PASSWORD = /:(?:x|x-oauth-basic)?$/;
+const NO_PASSWORD = ["", "x", "X", "x-oauth-basic"];
+/** Anything longer, short of an e-mail address, could be a key. */
+const LONGEST_USER_NAME = 19;
 /** A placeholder with nothing beside it that an origin could take for a key. The injection checks the rest. */
-const LONE_PLACEHOLDER = /^(?:openshell:resolve:env:|[\w.~:-]+OPENSHELL-RESOLVE-ENV-)\w+$/;
-const ENDS_IN_PLACEHOLDER = /(?::openshell:resolve:env:|OPENSHELL-RESOLVE-ENV-)\w+$/;
+const LONE_PLACEHOLDER = new RegExp(`^(?:${MARKER}|[\\w.~:-]+${ALIAS_MARKER})\\w+$`);
 
 /** Finds credentials that are not the proxy's own, at a host where a provider requires its own. */
 export class Requirement {
@@ -59,8 +60,8 @@ export class Requirement {
     }
     // Some servers also end a parameter at a semicolon.
     for (const { name, value } of target.query ? fieldsOf(target.query.replaceAll(";", "&")) : []) {
-      const lone = value === "" || LONE_PLACEHOLDER.test(value.replace(/%3a/gi, ":"));
-      if (this.#parameters.has(name.toLowerCase()) && !lone) return "the query";
+      if (value === "" || !this.#parameters.has(name.toLowerCase())) continue;
+      if (!LONE_PLACEHOLDER.test(percentDecode(value))) return "the query";
     }
     for (const template of this.#templates) {
       const slot = splitAtSlot(template, target.path)?.[1];
@@ -73,7 +74,9 @@ export class Requirement {
 function isForeign(value: string): boolean {
   if (value === "" || hasMarker(value)) return false;
   const pair = decodeBasic(value);
-  return (
-    pair === undefined || !(ENDS_IN_PLACEHOLDER.test(pair) || LONE_PLACEHOLDER.test(pair.replace(NO_PASSWORD, "")))
-  );
+  if (pair === undefined) return true;
+  // Some services read the key from the user name and some from the password, so neither may be another key.
+  const [user = "", password = ""] = pair.replaceAll(MARKER, `_${ALIAS_MARKER}`).split(/:(.*)/s);
+  if (LONE_PLACEHOLDER.test(user)) return !NO_PASSWORD.includes(password) && !LONE_PLACEHOLDER.test(password);
+  return !LONE_PLACEHOLDER.test(password) || (user.length > LONGEST_USER_NAME && !user.includes("@"));
 }

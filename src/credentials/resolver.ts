@@ -1,5 +1,5 @@
 import type { RequestHead } from "../http/message.ts";
-import { hasMarker } from "../http/placeholder.ts";
+import { hasMarker, MARKER } from "../http/placeholder.ts";
 import { Refused } from "../http/refusal.ts";
 import type { Note, Trace } from "../http/trace.ts";
 import { covers } from "./binding.ts";
@@ -48,6 +48,10 @@ export class Resolver {
 
   /** The credential of a text that is one placeholder and nothing else. */
   whole(text: string, where: string): Bound {
+    // The usual case needs no parsing.
+    const issued = text.startsWith(MARKER) && this.#directory.byHandle.get(text.slice(MARKER.length));
+    if (issued) return issued;
+
     const token = nextToken(text, 0, this.#directory.prefixOf);
     const bound = token && this.#lookUp(token.handle, where);
     if (!bound || token.start !== 0 || token.end !== text.length) {

@@ -18,6 +18,7 @@ type EchoPlace = "header" | "trailer" | "body" | "message";
 export class Scrubber implements BodyFilter {
   readonly #watchlist: Watchlist;
   readonly #trace: Trace;
+  readonly #limits: Limits;
   /** It knows the value that the request carried, however long ago that was. */
   readonly #first: Finder;
   /** The body's last bytes, as they arrived, while they could be the start of a secret. */
@@ -26,18 +27,20 @@ export class Scrubber implements BodyFilter {
   #heldInSecret = 0;
   #noted: Set<string> | undefined;
 
-  constructor(watchlist: Watchlist, trace: Trace) {
+  constructor(watchlist: Watchlist, trace: Trace, limits: Limits) {
     this.#watchlist = watchlist;
     this.#trace = trace;
+    this.#limits = limits;
     this.#first = watchlist.current;
   }
 
-  response(response: Response, limits: Limits): Response | Refusal {
+  /** Also for the heads of 1xx replies. */
+  response(response: Response): Response | Refusal {
     let { headers, body } = response;
     if (body.length !== 0) {
       const codings = contentCodings(headers);
       if (codings.length > 0) {
-        const decoded = response.status === 206 ? undefined : decodeBody(body, codings, limits);
+        const decoded = response.status === 206 ? undefined : decodeBody(body, codings, this.#limits);
         if (!decoded) {
           body.cancel();
           return undecodable();

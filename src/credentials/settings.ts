@@ -52,7 +52,7 @@ const sourceSchema = z
     {
       env: keySchema.optional(),
       file: word.optional(),
-      command: z.array(z.string()).min(1).optional(),
+      command: z.tuple([word], z.string()).optional(),
       field: word.optional(),
       every_seconds: z.number().min(1).max(86_400).optional(),
     },
@@ -82,7 +82,7 @@ const credentialSchema = z.strictObject({
   secret: sourceSchema.optional(),
   refresh: refreshSchema.optional(),
   expires_at: z.union([z.date(), z.iso.datetime({ offset: true }), z.number().nonnegative()]).optional(),
-  header: headerSchema.optional(),
+  header: z.union([headerSchema, z.array(headerSchema).min(1)]).optional(),
   query: word.optional(),
   path: pathTemplateSchema.optional(),
   placeholder_prefix: prefixSchema.optional(),

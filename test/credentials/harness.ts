@@ -102,14 +102,14 @@ export async function textOf(body: Body): Promise<string> {
 export async function openVault(setup: Setup) {
   const configured = await configure(setup);
   const { providers, policy, dir } = configured;
-  const notices = [];
-  const notes = [];
+  const notices: Record<string, string>[] = [];
+  const notes: Record<string, string>[] = [];
   const vault = await Vault.open(providers, {
     ...configured,
     state: setup.state ?? (await StateFolder.open(join(dir, "state"))),
     env: setup.env ?? {},
     limits: { ...DEFAULT_LIMITS, ...setup.limits },
-    notify: (notice) => notices.push(notice),
+    notify: (notice) => notices.push(notice as never),
     async dial({ port }) {
       const socket = connect(port, "127.0.0.1");
       await once(socket, "connect");

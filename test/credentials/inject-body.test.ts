@@ -43,7 +43,7 @@ describe("bodies", () => {
     const { send, placeholder } = await open(REWRITE);
     const form = `a=%7e+b&token=${encodeURIComponent(placeholder)}+x`;
     expect((await send(SHOP, typed("application/x-www-form-urlencoded", form))).body).toBe(
-      `a=%7e+b&${new URLSearchParams({ token: `${secret} x` })}`,
+      `a=%7e+b&${new URLSearchParams({ token: `${secret} x` }).toString()}`,
     );
   });
 

@@ -225,6 +225,7 @@ describe("a required credential", () => {
       ["authorization", `Bearer ${theirs}`],
       ["authorization", basic(`me:${theirs}`)],
       ["authorization", basic(`${placeholder}:${theirs}`)],
+      ["authorization", basic(`${theirs}:${placeholder}`)],
       ["X-Api-Key", theirs],
       ["sec-websocket-protocol", `realtime, insecure-api-key.${theirs}`],
     ] as [string, string][]) {

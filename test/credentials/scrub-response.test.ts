@@ -8,19 +8,17 @@ import { fakeToken, openShop, SHOP, streamOf, textOf } from "./harness.ts";
 async function openExchange(url = SHOP) {
   const opened = await openShop({}, { secret: fakeToken("a/b+") });
   const { host, trace } = opened.begin(url);
+  const scrubber = host.scrubber(trace);
   const scrub = (headers: Record<string, string>, body = Body.none, more = {}) =>
-    host.scrub(
-      {
-        kind: "response",
-        status: 200,
-        statusText: "OK",
-        headers: HeaderList.from(Object.entries(headers)),
-        body,
-        ...more,
-      } as never,
-      trace,
-    ) as Response;
-  return { ...opened, scrub };
+    scrubber?.response({
+      kind: "response",
+      status: 200,
+      statusText: "OK",
+      headers: HeaderList.from(Object.entries(headers)),
+      body,
+      ...more,
+    } as never) as Response;
+  return { ...opened, scrubber, scrub };
 }
 
 test("an echo in the head or the trailers becomes the placeholder", async () => {
@@ -67,6 +65,5 @@ test("a response that cannot be decoded is refused, but one with no body is not"
 test("every port of a bound host is scrubbed, and other hosts are left alone", async () => {
   const port = await openExchange(`${SHOP}:8443`);
   expect(port.scrub({ a: port.secret }).headers.get("a")).toBe(port.placeholder);
-  const body = Body.of(gzipSync("x"));
-  expect((await openExchange("https://other.example")).scrub({ "content-encoding": "gzip" }, body).body).toBe(body);
+  expect((await openExchange("https://other.example")).scrubber).toBeUndefined();
 });

@@ -5,6 +5,7 @@ import { Scrubber } from "../../src/credentials/scrubber.ts";
 import { Secret } from "../../src/credentials/secret.ts";
 import { Slot } from "../../src/credentials/slot.ts";
 import { Watchlist } from "../../src/credentials/watchlist.ts";
+import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { cut, cuts, encodingName, ENCODINGS } from "./echoes.ts";
 
 const SEED = { seed: 20_270_102 };
@@ -17,7 +18,11 @@ function watch(...secrets: string[]) {
     slots.map((slot) => ({ slot, provider: { name: "shop" }, placeholder: "PH" })) as never,
   );
   const notes = [];
-  return { set, notes, open: () => new Scrubber(watchlist, { note: (note) => notes.push(note) } as never) };
+  return {
+    set,
+    notes,
+    open: () => new Scrubber(watchlist, { note: (note) => notes.push(note) } as never, DEFAULT_LIMITS),
+  };
 }
 
 function stream(scrubber: Scrubber, chunks: (Buffer | string)[]) {
@@ -28,7 +33,7 @@ const token = () => `tok_${randomBytes(18).toString("hex")}`;
 const stars = (text: string) => "*".repeat(text.length);
 const anySecret = fc
   .string({
-    unit: fc.constantFrom(..."abcXYZ0125u-_+/=%\\\"&' ;é€😀"),
+    unit: fc.constantFrom(...Array.from("abcXYZ0125u-_+/=%\\\"&' ;é€😀")),
     minLength: 16,
     maxLength: 140,
     size: "max",
@@ -61,7 +66,7 @@ describe("scrubbing a stream", () => {
       .map(([name, end]) => ENCODINGS[name](secret.slice(0, end)));
     const part = fc.oneof(
       nearMiss.map((text) => Buffer.from(`${text}\n`)),
-      fc.uint8Array({ maxLength: 200 }).map(Buffer.from),
+      fc.uint8Array({ maxLength: 200 }).map((bytes) => Buffer.from(bytes)),
     );
     fc.assert(
       fc.property(fc.array(part), nearMiss, cuts, (parts, last, points) => {

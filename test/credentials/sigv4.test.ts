@@ -20,9 +20,9 @@ async function openAws({ host = BUCKET, keys = {}, limits = {}, ...fields }: Rec
     "x-amz-date": "20200101T000000Z",
     ...(opened.agent.AWS_SESSION_TOKEN && { "x-amz-security-token": opened.agent.AWS_SESSION_TOKEN }),
   };
-  const call = (target: string, sent: Sent = {}, to = host) =>
-    opened.send(`https://${to}${target}`, { ...sent, headers: { ...signature, ...sent.headers } as never });
-  async function verified(target: string, sent: Sent = {}, to = host) {
+  const call = (target: string, sent: Sent = {}, to = host as string) =>
+    opened.send(`https://${to}${target}`, { ...sent, headers: { ...signature, ...(sent.headers as object) } as never });
+  async function verified(target: string, sent: Sent = {}, to = host as string) {
     const got = await call(target, sent, to);
     if (got.kind === "refusal") return got;
     const method = sent.body === undefined ? "GET" : "POST";
