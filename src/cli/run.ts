@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ProxyOptions } from "../config/settings.ts";
 import { addProxyFlags } from "./flags.ts";
+import { ownCommand, shellQuote } from "./shell.ts";
 
 interface RunOptions extends Omit<ProxyOptions, "env"> {
   readonly write?: string[];
@@ -37,7 +38,8 @@ function collect(value: string, earlier: string[] = []): string[] {
 
 async function run(command: string[], flags: RunOptions): Promise<number> {
   const { write = [], read = [], env: passed = [], trust = false, unconfined, ...options } = flags;
-  if (unconfined) return (await import("../confine/unconfined.ts")).runUnconfined(command, options);
+  const invocation = { command, options, learnCommand: (auditFile: string) => learnCommand(auditFile, options) };
+  if (unconfined) return (await import("../confine/unconfined.ts")).runUnconfined(invocation);
 
   const [{ Places }, { findHostTools }, { NetworkNamespace }] = await Promise.all([
     import("../confine/places.ts"),
@@ -50,8 +52,20 @@ async function run(command: string[], flags: RunOptions): Promise<number> {
   const network = new NetworkNamespace(tools);
   try {
     const { runConfined } = await import("../confine/confined.ts");
-    return await runConfined({ command, options, passed, trust, places, tools, network });
+    return await runConfined({ ...invocation, passed, trust, places, tools, network });
   } finally {
     network.close();
   }
+}
+
+function learnCommand(auditFile: string, options: ProxyOptions): string {
+  const { config, policy, provider = [], resolve = [], ignoreBinaries } = options;
+  const flags = [
+    config === undefined ? [] : ["--config", config],
+    policy === undefined ? [] : ["--policy", policy],
+    provider.flatMap((profile) => ["--provider", profile]),
+    resolve.flatMap((pin) => ["--resolve", pin]),
+    ignoreBinaries ? ["--ignore-binaries"] : [],
+  ].flat();
+  return `${ownCommand()} ${["learn", auditFile, ...flags, "--write"].map(shellQuote).join(" ")}`;
 }

@@ -1,7 +1,6 @@
 import { delimiter, isAbsolute, resolve } from "node:path";
 import { printable } from "../audit/text.ts";
 import { defaultConfigDir, defaultStateDir } from "../config/folders.ts";
-import type { ProxyOptions } from "../config/settings.ts";
 import { loadProviders } from "../credentials/providers.ts";
 import { ProblemsError } from "../source/problem.ts";
 import { StateFolder } from "../state/folder.ts";
@@ -15,13 +14,11 @@ import type { NetworkNamespace } from "./network.ts";
 import { findProgram, follow, searchFolders, statOf } from "./paths.ts";
 import type { Places } from "./places.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
-import { Session } from "./session.ts";
+import { type Invocation, Session } from "./session.ts";
 import { confirmChanges } from "./trust.ts";
 import { openPrivateHome } from "./workspace.ts";
 
-export interface ConfinedRun {
-  readonly command: readonly string[];
-  readonly options: ProxyOptions;
+export interface ConfinedRun extends Invocation {
   /** Variables to pass although they look like secrets. */
   readonly passed: readonly string[];
   readonly trust: boolean;
@@ -35,7 +32,7 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
   const { command, places, tools, network } = run;
   const trustedFolders = places.trustedFolders(process.env.PATH);
   const env = { ...process.env, PATH: trustedFolders.join(delimiter) };
-  const session = await Session.open({ ...run.options, env }, places.workingDir);
+  const session = await Session.open({ ...run, options: { ...run.options, env } }, places.workingDir);
   const { settings } = session;
   const warn = (message: string): void => session.diagnostics.log(`sallyport: ${printable(message)}`);
 

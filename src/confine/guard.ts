@@ -5,10 +5,10 @@ import { statOf } from "./paths.ts";
 
 export interface GuardOptions {
   /** Mounts the path read-only inside. */
-  protect(path: string): Promise<void>;
+  readonly protect: (path: string) => Promise<void>;
   /** Ends the run. */
-  abort(reason: string): void;
-  warn(message: string): void;
+  readonly abort: (reason: string) => void;
+  readonly warn: (message: string) => void;
 }
 
 /**

@@ -1,4 +1,6 @@
 import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { SYSTEM_BUNDLES } from "../certificates/roots.ts";
 import { gitControls } from "./git.ts";
 import type { HostTools } from "./host-tools.ts";
 import { type Inputs, ownInstallation } from "./inputs.ts";
@@ -49,7 +51,7 @@ export interface Layout {
   readonly view: View;
   /** Real paths in writable places that a mount makes read-only. */
   readonly readOnly: readonly string[];
-  /** Real paths of the proxy's secrets that only a mount keeps out of sight. */
+  /** Real paths of secrets that only a mount keeps out of sight. */
   readonly covered: readonly string[];
   readonly mustStayAbsent: readonly string[];
 }
@@ -72,13 +74,11 @@ export function planLayout(options: LayoutOptions): Layout {
   const stores = realPaths(places.realHomes.flatMap(credentialStores));
   const handedOver = [...places.writable, ...places.readable];
   refuseInside([...secrets, ...stores], handedOver, "which holds secrets");
-  const covered = secrets.filter((path) => view.hide(path));
-
-  // A socket that the user names is meant to be reached.
-  const sockets = hostSockets(places.workingDir);
-  const rootsOwn = process.getuid?.() === 0 ? notForEveryone("/etc") : [];
-  const unnamed = [...sockets, ...rootsOwn].filter((path) => !handedOver.includes(path));
-  for (const path of [...stores, ...unnamed]) view.hide(path);
+  // A socket or a file of root's that the user names is meant to be reached.
+  const isUnnamed = (path: string): boolean => !handedOver.includes(path);
+  const rootsOwn = process.getuid?.() === 0 ? notForEveryone("/etc").filter(isUnnamed) : [];
+  const covered = [...secrets, ...stores, ...rootsOwn].filter((path) => view.hide(path));
+  for (const socket of hostSockets(places.workingDir).filter(isUnnamed)) view.hide(socket);
 
   return { view, readOnly, covered, mustStayAbsent: git.flatMap(({ mustStayAbsent }) => mustStayAbsent) };
 }
@@ -96,6 +96,11 @@ function showBasics(view: View, { places, tools, privateHome, publicDir }: Layou
   view.showLinks(places.links);
   view.show(tools.env);
   view.show(tools.mount);
+
+  // For programs that read no variable, such as a wget built on GnuTLS.
+  for (const bundle of realPaths(SYSTEM_BUNDLES).filter((path) => statOf(path))) {
+    view.mount(bundle, { kind: "read", source: join(publicDir, "ca-bundle.pem") });
+  }
 
   for (const [path, text] of systemFiles()) {
     // Often a link into /run. If there is not even a link, /etc has no room for it.

@@ -1,12 +1,12 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import type { HostTools } from "./host-tools.ts";
+import { closeInherited, commandUnder, processStatus } from "./processes.ts";
 import { seccompFilter } from "./seccomp.ts";
-import { exitStatus, FROM_KEYBOARD, processStatus, RELAYED, relaySignals, send, sharesTerminal } from "./signals.ts";
+import { exitStatus, FROM_KEYBOARD, RELAYED, relaySignals, send, sharesTerminal } from "./signals.ts";
 import type { View } from "./view.ts";
 
 /** The descriptors on which bubblewrap names its first process, waits for our word, and then reads each input. */
@@ -42,6 +42,7 @@ export class Sandbox {
     this.#options = options;
     const { words, inputs } = commandLine(options);
     relaySignals((signal) => void this.#deliver(signal));
+    closeInherited();
     this.#bwrap = spawn(options.tools.env, words, {
       cwd: "/",
       env: {},
@@ -117,22 +118,10 @@ export class Sandbox {
     return setInterval(() => void check(), STOP_CHECK_MS);
   }
 
-  /** The host's id of the process that is number 2 inside. */
   async #findCommand(): Promise<number | undefined> {
     const initPid = await this.#initPid;
     if (initPid === undefined) return undefined;
-    this.#commandPid ??= readdirSync("/proc")
-      .map(Number)
-      .find((pid) => pid > 0 && processStatus(pid)?.parent === initPid && isSecondInside(pid));
-    return this.#commandPid;
-  }
-}
-
-function isSecondInside(pid: number): boolean {
-  try {
-    return /^NSpid:.*\t2$/m.test(readFileSync(`/proc/${pid}/status`, "latin1"));
-  } catch {
-    return false;
+    return (this.#commandPid ??= commandUnder(initPid));
   }
 }
 

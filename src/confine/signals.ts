@@ -1,8 +1,8 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { isatty } from "node:tty";
+import { processStatus } from "./processes.ts";
 
 /** Signals that are meant for the command. Handling SIGUSR1 also keeps Node from opening its debugger. */
 export const RELAYED = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"] as const;
@@ -23,7 +23,8 @@ export function relaySignals(deliver: (signal: NodeJS.Signals) => void): void {
   const isShared = sharesTerminal();
   for (const signal of RELAYED) {
     process.on(signal, () => {
-      const hasItAlready = isShared && FROM_KEYBOARD.includes(signal) && isForeground();
+      const hasItAlready =
+        isShared && FROM_KEYBOARD.includes(signal) && processStatus(process.pid)?.foreground !== false;
       if (!hasItAlready) deliver(signal);
     });
   }
@@ -42,25 +43,4 @@ export function send(pid: number, signal: NodeJS.Signals): void {
 export async function exitStatus(child: ChildProcess): Promise<number> {
   const [code, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
   return code ?? 128 + constants.signals[signal];
-}
-
-export interface ProcessStatus {
-  readonly stopped: boolean;
-  readonly parent: number;
-  readonly foreground: boolean;
-}
-
-/** Undefined once the process has gone, and where there is no `/proc`. */
-export function processStatus(pid: number): ProcessStatus | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const [state, parent, group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return { stopped: state === "T", parent: Number(parent), foreground: group === foregroundGroup };
-  } catch {
-    return undefined;
-  }
-}
-
-function isForeground(): boolean {
-  return processStatus(process.pid)?.foreground ?? true;
 }

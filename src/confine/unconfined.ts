@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
-import type { ProxyOptions } from "../config/settings.ts";
 import { errorCode } from "../state/atomic.ts";
 import { commandEnvironment } from "./environment.ts";
-import { Session } from "./session.ts";
+import { type Invocation, Session } from "./session.ts";
 import { exitStatus, relaySignals } from "./signals.ts";
 
 /** Runs the command with the proxy's variables and nothing more, and gives its exit status. */
-export async function runUnconfined([program = "", ...words]: string[], options: ProxyOptions): Promise<number> {
-  const session = await Session.open({ listen: "127.0.0.1:0", ...options }, process.cwd());
+export async function runUnconfined(run: Invocation): Promise<number> {
+  const [program = "", ...words] = run.command;
+  const session = await Session.open({ ...run, options: { listen: "127.0.0.1:0", ...run.options } }, process.cwd());
   const { log } = session.diagnostics;
   log("sallyport: not confined: the command can go round the proxy and read its keys and secrets");
 

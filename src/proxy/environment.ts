@@ -21,6 +21,7 @@ const ALL_ROOTS = [
   "REQUESTS_CA_BUNDLE",
   "CURL_CA_BUNDLE",
   "GIT_SSL_CAINFO",
+  "npm_config_cafile",
   "PIP_CERT",
   "AWS_CA_BUNDLE",
   "CARGO_HTTP_CAINFO",
