@@ -8,7 +8,7 @@ import type { Policy } from "./policy.ts";
 /** What `check` says beyond the problems of loading: lines that are valid, but may not mean what was intended. */
 export function advise(policy: Policy): Problem[] {
   // What a provider's profile adds is not the policy author's to change.
-  const entries = [...policy.entries.values()].filter(({ site }) => site.document === policy.root.document);
+  const entries = [...policy.entries.values()].filter(({ site }) => !site.inProfile);
   return sortProblems(
     entries.flatMap((entry) => [
       ...deadLines(policy, entry),

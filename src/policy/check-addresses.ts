@@ -2,7 +2,7 @@ import { formatAuthority } from "../http/authority.ts";
 import { type Refusal, refuse } from "../http/refusal.ts";
 import { classifyAddress, CONTROL_PLANE_PORTS, inRanges } from "./addresses.ts";
 import type { CompiledEndpoint } from "./endpoint.ts";
-import { grantExactHost } from "./grant.ts";
+import { grantCopy } from "./grant.ts";
 import { blockedAddressHint, comment, grantHint, settingHint } from "./hints.ts";
 import type { Visit } from "./policy.ts";
 
@@ -42,6 +42,6 @@ export function checkAddresses(
   const why = comment("A wildcard reaches only public addresses, unless its endpoint has allowed_ips.");
   return blocked(
     "internal address",
-    why + grantHint(policy, grantExactHost(visit, endpoints.find(({ inspects }) => inspects) ?? first)),
+    why + grantHint(policy, grantCopy(visit, endpoints.find(({ inspects }) => inspects) ?? first)),
   );
 }

@@ -135,7 +135,7 @@ function* checkAccess(spec: EndpointSpec, site: Site): Generator<Problem> {
   if (!selectsEverything(spec.path ?? "") && (protocolOf(spec) === undefined || spec.tls === "skip")) {
     const message = '"path" cannot limit an endpoint that is not inspected; add "protocol" and "access", or remove it';
     // In a profile, or beside a binding, it still says where a credential may go.
-    const bindsCredential = spec.credential_binding !== undefined || site.path[0] !== "network_policies";
+    const bindsCredential = spec.credential_binding !== undefined || site.inProfile;
     yield bindsCredential ? site.at("path").warning(message) : site.at("path").error(message);
   }
 }

@@ -65,7 +65,8 @@ export function compileEndpoint(spec: EndpointSpec, site: Site, entry: string, p
     inspects,
     enforced: spec.enforcement !== "audit",
     selects: compileSelector(path ?? ""),
-    specificity: specificity(path ?? ""),
+    // An operator cannot edit a bundled profile, so it gives way where it would otherwise have to agree.
+    specificity: specificity(path ?? "") - (site.inProfile ? 0.5 : 0),
     covers: path === undefined ? anything : pathGlob(path),
     allowedIps: (spec.allowed_ips ?? []).map((item) => parseRange(item.trim())).filter((range) => range !== undefined),
     allow,
@@ -104,6 +105,6 @@ export function guards(endpoint: CompiledEndpoint, path: string): boolean {
 }
 
 /** Names an endpoint for a message that may reach the agent, and so without its file. */
-export function nameOf({ entry, place }: Endpoint): string {
-  return `the endpoint at line ${place.line} (entry ${JSON.stringify(entry)})`;
+export function nameOf({ entry, place, site }: CompiledEndpoint): string {
+  return `the endpoint at line ${place.line}${site.inProfile ? " of the provider's profile" : ""} (entry ${JSON.stringify(entry)})`;
 }

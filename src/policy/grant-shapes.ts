@@ -72,7 +72,10 @@ export function shapeFor(
   const fits = (model: CompiledEndpoint): boolean =>
     !model.carriesGraphql && (model.inspects === protocol || (model.inspects === "rest" && protocol === "websocket"));
   if (served && !fits(served)) return undefined;
-  if (served?.selects(path) && served.covers(path)) return settingsOf(served, served.path);
+  if (served?.selects(path) && served.covers(path)) {
+    const model = (served.site.inProfile && findRival(peers, served.path ?? "")) || served;
+    if (fits(model)) return settingsOf(model, served.path);
+  }
 
   for (const selector of selectorsFor(protocol, path)) {
     const rival = findRival(peers, selector ?? "");
@@ -102,7 +105,7 @@ function selectorsFor(protocol: Protocol, path: string): (string | undefined)[] 
 }
 
 /** The endpoint that a new one with this selector would have to agree with. */
-function findRival(peers: readonly CompiledEndpoint[], selector: string): CompiledEndpoint | undefined {
+export function findRival(peers: readonly CompiledEndpoint[], selector: string): CompiledEndpoint | undefined {
   return peers.find(
     (peer) =>
       isConfigured(peer) && peer.specificity === specificity(selector) && selectorsOverlap(peer.path ?? "", selector),

@@ -5,7 +5,7 @@ import { isConfigured } from "./conflicts.ts";
 import { bySpecificity, type CompiledEndpoint, guards, selectEndpoint } from "./endpoint.ts";
 import { escapeGlob } from "./glob.ts";
 import { isPrintable, ruleFor, RuleSet } from "./grant-rules.ts";
-import { mirror, shapeFor } from "./grant-shapes.ts";
+import { findRival, mirror, shapeFor } from "./grant-shapes.ts";
 import type { Visit } from "./policy.ts";
 import { EVERY_PROGRAM, programPattern } from "./programs.ts";
 import { findOperationRule } from "./protocols/operations.ts";
@@ -73,10 +73,10 @@ export function grant(
   return [...amendments, ...newEntry(visit, endpoints)];
 }
 
-/** A copy of a wildcard endpoint that names the host, and so allows no request that was not allowed before. */
-export function grantExactHost(visit: Visit, wildcard: CompiledEndpoint): Grant[] {
-  const { host: _host, port: _port, ports: _ports, ...rest } = wildcard.spec;
-  return newEntry(visit, [rest]);
+/** A copy of an endpoint that names the host, and so allows no request that the original does not. */
+export function grantCopy(visit: Visit, original: CompiledEndpoint, changes: EndpointSpec = {}): Grant[] {
+  const { host: _host, port: _port, ports: _ports, ...rest } = original.spec;
+  return newEntry(visit, [{ ...rest, ...changes }]);
 }
 
 function newEntry({ policy, authority, caller }: Visit, endpoints: readonly EndpointSpec[]): Grant[] {
@@ -102,7 +102,9 @@ function staysUninspected({ caller }: Visit, peers: readonly CompiledEndpoint[])
 
 /** Where other programs go there already, the newcomer gets the same kinds of endpoint, read-only. */
 function admitting(visit: Visit, peers: readonly CompiledEndpoint[]): Grant[] {
-  const inspecting = peers.filter((peer) => peer.inspects);
+  const inspecting = peers.filter(
+    (peer) => peer.inspects && !(peer.site.inProfile && findRival(peers, peer.path ?? "")),
+  );
   const models =
     inspecting.length > 0 ? inspecting : peers.filter((peer) => isConfigured(peer) || staysUninspected(visit, peers));
   if (models.length === 0) return newEntry(visit, [{ protocol: "rest", enforcement: "enforce", access: "read-only" }]);

@@ -3,7 +3,7 @@ import { type Attempt, type Refusal, refuse } from "../http/refusal.ts";
 import type { RulePlace } from "../http/trace.ts";
 import { ties } from "./conflicts.ts";
 import type { CompiledEndpoint } from "./endpoint.ts";
-import { grant } from "./grant.ts";
+import { grant, grantCopy } from "./grant.ts";
 import { comment, grantHint, settingHint } from "./hints.ts";
 import type { Allowed, Verdict, Visit } from "./policy.ts";
 import type { Query } from "./protocols/query.ts";
@@ -95,6 +95,7 @@ export function changeSetting(
   settings: (endpoint: CompiledEndpoint) => EndpointSpec,
 ): string {
   const { policy, authority } = scope.visit;
+  if (endpoint.site.inProfile) return grantHint(policy, grantCopy(scope.visit, endpoint, settings(endpoint)));
   const bound = policy.endpointsAt(authority).filter((other) => other === endpoint || ties(other, endpoint));
   return settingHint(bound, settings);
 }

@@ -50,7 +50,7 @@ function entryHint(policy: Policy, { name, entry }: Grant & { kind: "entry" }): 
   while (policy.entries.has(key)) key += "_";
 
   const [sibling] = policy.entries.values();
-  if (sibling?.site.document !== policy.root.document) {
+  if (!sibling || sibling.site.inProfile) {
     return comment("Set this in the policy:") + toYaml({ network_policies: { [key]: entry } }, 1);
   }
   return comment('Add this entry under "network_policies:":') + toYaml({ [key]: entry }, sibling.site.place.column);

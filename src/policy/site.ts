@@ -20,6 +20,11 @@ export class Site {
     return { file: this.document.file, ...this.document.locate(this.path) };
   }
 
+  /** Whether an entry's part comes from a provider's profile, rather than from the policy. */
+  get inProfile(): boolean {
+    return this.path[0] !== "network_policies";
+  }
+
   at(...keys: PropertyKey[]): Site {
     return new Site(this.document, [...this.path, ...keys]);
   }

@@ -12,6 +12,7 @@ import {
 } from "yaml";
 import { type Path, type SourceDocument, valueAt } from "./document.ts";
 import type { Problem } from "./problem.ts";
+import { MAX_BYTES, TOO_LARGE } from "./text.ts";
 
 const MAX_DEPTH = 64;
 const MAX_ALIASED_VALUES = 100_000;
@@ -27,6 +28,8 @@ export function parseYaml(
   file: string,
   isText: (path: Path) => boolean = () => false,
 ): { document: SourceDocument | undefined; problems: Problem[] } {
+  if (Buffer.byteLength(source) > MAX_BYTES)
+    return { document: undefined, problems: [{ severity: "error", message: TOO_LARGE, file }] };
   const text = source.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const position = (offset: number): { line: number; column: number } => {
@@ -48,7 +51,7 @@ export function parseYaml(
   if (syntax.length > 0) {
     // One tab throws the parser off for the rest of the block.
     const tabs = syntax.filter((error) => error.code === "TAB_AS_INDENT");
-    return failure((tabs.length > 0 ? tabs : syntax).slice(0, MAX_SYNTAX_ERRORS).map(describe));
+    return failure([...strays(text), ...(tabs.length > 0 ? tabs : syntax).slice(0, MAX_SYNTAX_ERRORS).map(describe)]);
   }
 
   const reader = new Reader(isText);
@@ -88,6 +91,19 @@ function tokenise(text: string, lines: LineCounter): { tokens: CST.Token[]; tooD
     if (parser.stack.length > MAX_DEPTH) return { tokens, tooDeepAt: parser.offset };
   }
   return { tokens: [...tokens, ...parser.end()] };
+}
+
+/** Likely causes of a syntax error that the parser's own message would not name. */
+const STRAYS: readonly [RegExp, string][] = [
+  [/^```/m, "remove this Markdown fence"],
+  [/\u00a0/, "this is a no-break space; YAML needs a plain one"],
+  [/^ *\/\//m, 'a comment starts with "#", not "//"'],
+];
+
+function strays(text: string): Fault[] {
+  return STRAYS.map(([pattern, message]) => ({ offset: text.search(pattern), message })).filter(
+    ({ offset }) => offset >= 0,
+  );
 }
 
 function describe({ code, message, pos: [offset] }: YAMLError): Fault {

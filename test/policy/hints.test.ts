@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadPolicy } from "../../src/policy/load.ts";
+import { parseYaml } from "../../src/source/yaml.ts";
 import {
   allow,
   ask,
@@ -108,6 +109,16 @@ describe("a refusal's hint, pasted in as it says", () => {
     expect(decide(policy)).toBeUndefined();
     expect(outcome(ask(policy, "POST /", { caller }))).toBe("tls" in endpoint ? "allow" : "rule");
   });
+
+  test.each(["GET /a%2Fb", "PUT /a"])(
+    "allows %s at a provider's endpoint without editing its profile",
+    async (line) => {
+      const { document } = parseYaml(stringify(entry([READ])), "profile.yaml");
+      const options = { extraEntries: [{ key: "_provider_a", document, path: [] }] };
+      const { hint } = ask(await load("version: 1\n", options), line);
+      expect(outcome(ask(await load(paste("version: 1\n", hint), options), line))).toBe("allow");
+    },
+  );
 
   test("starts a tunnel read-only, for that program alone", async () => {
     const policy = await followHint("version: 1\n", (before) => before.admit(SHOP, caller));

@@ -193,6 +193,15 @@ network_middleware: {}
     ]);
   });
 
+  test("prefers the policy's endpoint to a provider's, whose deny rules still apply", async () => {
+    const profile = entry([{ ...REST, deny_rules: [{ method: "PUT", path: "/**" }] }]);
+    const { document } = parseYaml(JSON.stringify(profile), "a.json");
+    const options = { extraEntries: [{ key: "_provider_a", document, path: [] }] };
+    const policy = await load(withEndpoints({ ...REST, allow_encoded_slash: true }), options);
+    expect(["GET /a%2Fb", "PUT /a"].map((line) => outcome(ask(policy, line)))).toEqual(["allow", "deny_rule"]);
+    expect(await problemsOf(withEndpoints({ tls: "skip" }), options)).toEqual([expect.stringContaining("must agree")]);
+  });
+
   test.runIf(shared("policies"))("loads real OpenShell policies unchanged", async () => {
     const folder = shared("policies")!;
     const files = readdirSync(folder).filter((file) => file.endsWith(".yaml"));

@@ -42,8 +42,21 @@ describe("an endpoint's host", () => {
   });
 
   test.each([
-    ...["*", "**", "*.test", "**.test", "acme.*", "a**.acme.test", "a.**.acme.test", "a.b*.acme.test"],
-    ...["https://acme.test", "acme.test:443", "[::1]", "a..test", "bücher.test", "a b.test", "*[a.acme.test"],
+    "*",
+    "**",
+    "*.test",
+    "**.test",
+    "acme.*",
+    "a**.acme.test",
+    "a.**.acme.test",
+    "a.b*.acme.test",
+    "https://acme.test",
+    "acme.test:443",
+    "[::1]",
+    "a..test",
+    "bücher.test",
+    "a b.test",
+    "*[a.acme.test",
   ])("cannot be %s", async (host) => {
     expect(await problemsOf(withEndpoints({ host }))).toEqual([expect.stringMatching(/:5:15: error: the host/)]);
   });
