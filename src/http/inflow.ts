@@ -40,6 +40,11 @@ export abstract class Inflow implements BodySource {
 
   abstract trailers(): HeaderList;
 
+  /** Whether the reader is waiting for the sender. */
+  get starved(): boolean {
+    return this.#wake !== undefined;
+  }
+
   read(): Soon<Buffer | null> {
     if (this.#failure) throw new Refused(this.#failure);
     const stream = this.#stream;
@@ -56,7 +61,10 @@ export abstract class Inflow implements BodySource {
     }
     if (stream.destroyed || stream.readableEnded) throw new Refused(this.#broken);
     if (!this.#queue) this.#listen();
-    return new Promise<void>((resolve) => (this.#wake = resolve)).then(() => this.read());
+    return new Promise<void>((resolve) => (this.#wake = resolve)).then(() => {
+      this.#wake = undefined;
+      return this.read();
+    });
   }
 
   /** Makes every read fail, and discards whatever else arrives. */

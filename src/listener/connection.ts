@@ -8,6 +8,7 @@ import type { Exchange, Link } from "../pipeline/exchange.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { CLIENT_LEFT } from "../pipeline/refusals.ts";
 import type { Tunnel } from "./head.ts";
+import { NOT_REACHED } from "./refusals.ts";
 
 /** What the watchdog knows of an open exchange. */
 export interface Activity {
@@ -108,6 +109,7 @@ export class Connection implements Link {
     this.wait("closing");
     // Reading on keeps the kernel from answering unread bytes with a reset, which could overtake the reply.
     this.stream.end().resume();
+    this.endAll(NOT_REACHED);
   }
 
   destroy(): void {

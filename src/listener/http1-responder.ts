@@ -27,10 +27,8 @@ export class Http1Responder implements Responder {
   }
 
   inform({ status, headers }: Response): void {
-    const { stream } = this.#connection;
-    // Interim responses are hints, so an origin that floods a slow client with them loses some.
-    if (this.#outgoing.req.httpVersionMinor === 0 || stream.writableNeedDrain) return;
-    stream.write(formatHead(status, "Informational", headers));
+    if (this.#outgoing.req.httpVersionMinor === 0) return;
+    this.#connection.stream.write(formatHead(status, "Informational", headers));
   }
 
   respond({ status, statusText, headers, body }: Response): Outlet {

@@ -35,6 +35,10 @@ export interface Http1Options {
 
 interface Served {
   readonly connection: Connection;
+  /** Its parser can no longer be relied on, so the latest request is its last. */
+  spent: boolean;
+  /** Requests that came after that, which Node queues all the same. */
+  ignored: number;
   /** The latest request, to which a parse error belongs while its body is unfinished. */
   last?: { readonly incoming: IncomingMessage; readonly outgoing: ServerResponse; readonly exchange: Exchange };
 }
@@ -82,7 +86,7 @@ export class Http1Server {
   serve(connection: Connection): void {
     const { stream } = connection;
     if (!this.#served.has(stream)) stream.once("end", () => this.#halfClosed(stream));
-    this.#served.set(stream, { connection });
+    this.#served.set(stream, { connection, spent: false, ignored: 0 });
     connection.speaksHttp1 = true;
     connection.onLate = (refusal) => this.#refuseHead(connection, refusal);
     // A client may open a tunnel well before it has anything to send.
@@ -97,6 +101,7 @@ export class Http1Server {
     const { connection } = served;
     // Whatever follows a refusal is never looked at, and Node would queue it without bound.
     if (connection.waiting === "closing") return connection.stream.destroySoon();
+    if (served.spent) return void (++served.ignored > limits.streams_per_connection && connection.destroy());
 
     const headers = new HeaderList(incoming.rawHeaders);
     const declared = headers.get("content-length");
@@ -104,6 +109,9 @@ export class Http1Server {
     const hasBody = !upgrades && (declared !== undefined || headers.has("transfer-encoding"));
     const inflow = hasBody ? new Http1Inflow(incoming, length, CLIENT_LEFT) : undefined;
     const invite = expectsContinue ? (): void => outgoing.writeContinue() : undefined;
+
+    // After an upgrade offer that is not taken up, Node drops whatever else came in the same read.
+    if (!upgrades && (incoming as ProxyRequest).offersUpgrade) [served.spent, outgoing.shouldKeepAlive] = [true, false];
 
     const stranger = connection.tunnel ? undefined : this.#authenticate(connection, headers);
     const exchange = connection.begin(upgrades ? "websocket" : "request", inflow);
@@ -158,16 +166,16 @@ export class Http1Server {
     trace.authority = connection.tunnel?.authority ?? authority;
     // git sends its first CONNECT without a token, and expects to try again on the same connection.
     const mayRetry = refusal?.status === 407 && connection.challenges++ < 2;
-    sendRefusal(connection, refusal ?? BAD_HOST, trace, mayRetry);
     lifetime.end(refusal ?? BAD_HOST);
+    sendRefusal(connection, refusal ?? BAD_HOST, trace, mayRetry);
     if (mayRetry) this.serve(connection);
   }
 
   /** Node has let go of the socket. Returns its connection, if it is free for something other than HTTP. */
   #takeOver(socket: Duplex, early: Buffer): Connection | undefined {
-    const { connection, last } = this.#served.get(socket) as Served;
+    const { connection, last, spent } = this.#served.get(socket) as Served;
     connection.speaksHttp1 = false;
-    if (connection.waiting === "closing") return void socket.resume();
+    if (connection.waiting === "closing" || spent) return void socket.resume();
     if (last && !last.outgoing.writableFinished) {
       connection.begin("request").lifetime.end(OUT_OF_TURN);
       return void connection.destroy();
@@ -209,13 +217,14 @@ export class Http1Server {
     const { trace, lifetime } = connection.begin("request");
     trace.scheme = connection.tunnel?.scheme;
     trace.authority = connection.tunnel?.authority;
-    sendRefusal(connection, refusal, trace);
     lifetime.end(refusal);
+    sendRefusal(connection, refusal, trace);
   }
 
   #halfClosed(stream: Socket): void {
     const { connection, last } = this.#served.get(stream) as Served;
     if (!last || !connection.speaksHttp1) return;
+    if (!last.incoming.complete) return last.exchange.lifetime.end(CLIENT_LEFT);
     const deliberate = !last.outgoing.headersSent && Date.now() - last.exchange.trace.startedAt < HALF_CLOSE_WINDOW_MS;
     const patience = this.#options.limits.half_close_timeout_ms;
     connection.halfClosedGraceMs = deliberate ? patience : Math.min(patience, LEAVING_GRACE_MS);

@@ -15,11 +15,12 @@ import {
 import type { Limits } from "../http/limits.ts";
 import type { Response } from "../http/message.ts";
 import type { Outlet } from "../http/pump.ts";
-import type { Refusal } from "../http/refusal.ts";
+import { Refused, type Refusal } from "../http/refusal.ts";
 import type { Trace } from "../http/trace.ts";
 import type { Responder } from "../pipeline/exchange.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { CLIENT_LEFT } from "../pipeline/refusals.ts";
+import { upstreamFailure } from "../upstream/failure.ts";
 import type { Connection } from "./connection.ts";
 import { readRequest } from "./head.ts";
 import { headTooLarge, malformed, overLimit } from "./refusals.ts";
@@ -27,6 +28,11 @@ import { REQUEST_ID_HEADER, grpcStatusOf, replyTo } from "./reply.ts";
 import { requestBody } from "./request-body.ts";
 
 const OTHER_METHOD = malformed("the request's method is not one that can be forwarded");
+const ODD_STATUS = upstreamFailure(
+  "upstream_failure",
+  "the origin answered with a status above 599, which cannot be sent over HTTP/2",
+  "Use HTTP/1.1 to see its answer.",
+);
 
 /** Serves HTTP/2 inside a tunnel. Each stream is an exchange of its own, so a refusal leaves the others alone. */
 export function serveHttp2(connection: Connection, pipeline: Pipeline, limits: Limits): void {
@@ -41,20 +47,25 @@ export function serveHttp2(connection: Connection, pipeline: Pipeline, limits: L
 
   let second = 0;
   let resets = 0;
+  let flooded = false;
   // A stream that is opened and reset at once does not count as open, yet makes the proxy and the origin work.
   const countReset = (): void => {
     const now = Math.floor(Date.now() / 1000);
     resets = now === second ? resets + 1 : 1;
     second = now;
-    if (resets <= limits.http2_resets_per_second || session.destroyed) return;
+    if (resets <= limits.http2_resets_per_second || flooded || session.destroyed) return;
+    flooded = true;
     const detail = "the client reset streams too fast, so its connection was closed";
     const flood = overLimit(429, "too_many_requests", detail, limits, "http2_resets_per_second");
     connection.begin("request").lifetime.end(flood);
-    session.destroy(undefined, constants.NGHTTP2_ENHANCE_YOUR_CALM);
+    session.goaway(constants.NGHTTP2_ENHANCE_YOUR_CALM);
+    connection.endAll(flood);
+    setImmediate(() => session.destroy());
   };
 
   session.on("stream", (stream: ServerHttp2Stream, fields: IncomingHttpHeaders, flags: number, rawFields: string[]) => {
     stream.on("error", () => {});
+    if (flooded) return stream.close(constants.NGHTTP2_REFUSED_STREAM);
     const headers = fromFields(rawFields);
     const length = statedLength(headers);
     const bodyless = (flags & constants.NGHTTP2_FLAG_END_STREAM) !== 0;
@@ -109,6 +120,7 @@ class Http2Responder implements Responder {
   }
 
   respond({ status, headers, body }: Response, empty: boolean): Outlet {
+    if (status > 599) throw new Refused(ODD_STATUS);
     let head = headers.set(REQUEST_ID_HEADER, this.#trace.id);
     if (body.length === undefined) head = head.without("content-length");
     else if (body !== Body.none) head = head.set("content-length", String(body.length));

@@ -129,8 +129,8 @@ export class Listener {
       "connections",
     );
     const { trace, lifetime } = connection.begin("connect");
-    sendRefusal(connection, refusal, trace);
     lifetime.end(refusal);
+    sendRefusal(connection, refusal, trace);
     setTimeout(() => connection.destroy(), LAST_WORDS_MS).unref();
   }
 }

@@ -53,3 +53,11 @@ export const STOPPING = refuse({
   hint: "Try again. To give open requests longer, set shutdown_timeout_ms under [limits] in the settings file.",
   closeCode: 1001,
 });
+
+export const NOT_REACHED = refuse({
+  cause: "disconnect",
+  status: 499,
+  error: "connection_closed",
+  detail: "the connection was closed after an earlier request, and this one was not sent",
+  hint: "Send it again on a new connection.",
+});

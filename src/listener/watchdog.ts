@@ -56,7 +56,7 @@ function checkExchange(
   const quiet = now - activity.quietSince;
 
   if (halfClosedGraceMs !== undefined && quiet > halfClosedGraceMs && !stream.writableNeedDrain) return CLIENT_LEFT;
-  if (quiet > limits.body_idle_timeout_ms && trace.status === undefined && activity.inflow?.whole === false) {
+  if (quiet > limits.body_idle_timeout_ms && trace.status === undefined && activity.inflow?.starved) {
     return overLimit(408, "request_timeout", "the request body stopped arriving", limits, "body_idle_timeout_ms");
   }
   if (quiet > limits.stream_idle_timeout_ms) {

@@ -78,9 +78,9 @@ class Direction {
   readonly #filters: readonly MessageFilter[];
   readonly #mask: RelayFilters["mask"];
   readonly #exchange: Exchange;
+  readonly #receiver: Receiver;
   #queue: Frame[] = [];
   #working = false;
-  #partialBytes = 0;
 
   constructor(from: Peer, to: Peer, filters: RelayFilters, exchange: Exchange, limits: Limits) {
     this.#from = from;
@@ -89,7 +89,7 @@ class Direction {
     this.#mask = from.isClient ? (bytes) => bytes : filters.mask;
     this.#exchange = exchange;
 
-    const receiver = this.#receiver(limits);
+    this.#receiver = this.#makeReceiver(limits);
     const gone = (): void => {
       this.#queue.push({ kind: "broken", refusal: from.isClient ? CLIENT_LEFT : ORIGIN_LEFT });
       this.#work();
@@ -97,9 +97,7 @@ class Direction {
     from.socket.on("data", (chunk: Buffer) => {
       if (exchange.lifetime.ended) return;
       exchange.trace[from.isClient ? "bytesOut" : "bytesIn"] += chunk.length;
-      this.#partialBytes += chunk.length;
-      receiver.write(chunk);
-      this.assemblingSince = this.#partialBytes > 0 ? (this.assemblingSince ?? Date.now()) : undefined;
+      this.#receiver.write(chunk);
       this.#work();
     });
     from.socket.once("end", gone).once("close", gone).resume();
@@ -107,13 +105,8 @@ class Direction {
     if (from.socket.destroyed) gone();
   }
 
-  #receiver(limits: Limits): Receiver {
+  #makeReceiver(limits: Limits): Receiver {
     const { isClient } = this.#from;
-    const controlOverhead = isClient ? 6 : 2;
-    const control = (frame: Frame & { data: Buffer }): void => {
-      this.#partialBytes -= controlOverhead + frame.data.length;
-      this.#queue.push(frame);
-    };
     return new Receiver({
       isServer: isClient,
       maxPayload: limits.websocket_message_bytes,
@@ -121,13 +114,12 @@ class Direction {
       maxBufferedChunks: MAX_BUFFERED_READS,
     })
       .on("message", (data: Buffer, binary: boolean) => {
-        this.#partialBytes = 0;
         this.assemblingSince = undefined;
         this.#queue.push({ kind: binary ? "binary" : "text", data });
       })
-      .on("ping", (data: Buffer) => control({ kind: "ping", data }))
-      .on("pong", (data: Buffer) => control({ kind: "pong", data }))
-      .on("conclude", (code: number, data: Buffer) => control({ kind: "close", code, data }))
+      .on("ping", (data: Buffer) => this.#queue.push({ kind: "ping", data }))
+      .on("pong", (data: Buffer) => this.#queue.push({ kind: "pong", data }))
+      .on("conclude", (code: number, data: Buffer) => this.#queue.push({ kind: "close", code, data }))
       .on("error", (error: Error & { code?: string }) => {
         this.#queue.push({ kind: "broken", refusal: badFrame(error.code, isClient, limits) });
         this.#work();
@@ -135,20 +127,31 @@ class Direction {
   }
 
   #work(): void {
-    const source = this.#from.socket;
     const { lifetime } = this.#exchange;
     if (lifetime.ended) return;
-    if (this.#working) return void source.pause();
+    if (this.#working) return this.#pause();
     this.#working = true;
     this.#drain().then(
       () => {
         this.#working = false;
         if (this.#queue.length > 0) this.#work();
-        else if (this.#to.socket.writableNeedDrain && !lifetime.ended) source.pause();
-        else source.resume();
+        else if (this.#to.socket.writableNeedDrain && !lifetime.ended) this.#pause();
+        else this.#resume();
       },
       (error: unknown) => lifetime.end(refusalOf(error)),
     );
+  }
+
+  /** While it is the proxy that is not reading, the sender is not late. */
+  #pause(): void {
+    this.#from.socket.pause();
+    this.assemblingSince = undefined;
+  }
+
+  #resume(): void {
+    const { _state, _bufferedBytes, _fragmented } = this.#receiver;
+    this.assemblingSince = _state + _bufferedBytes + _fragmented > 0 ? (this.assemblingSince ?? Date.now()) : undefined;
+    this.#from.socket.resume();
   }
 
   async #drain(): Promise<void> {

@@ -39,6 +39,9 @@ export interface TunnelEnds {
   readonly opened?: () => void;
 }
 
+/** Interim responses are only hints, and have no backpressure, so any beyond these are dropped. */
+const MAX_INTERIM_RESPONSES = 16;
+
 /** The one path from a client to an origin and back. Every listener feeds it. */
 export class Pipeline {
   readonly #options: PipelineOptions;
@@ -136,7 +139,9 @@ export class Pipeline {
     if (lifetime.ended) return undefined;
     trace.allow();
     const scrubber = credentials.scrubber(trace);
+    let interims = 0;
     const inform = (interim: Response): void => {
+      if (++interims > MAX_INTERIM_RESPONSES) return;
       const clean = scrubber?.response(interim) ?? interim;
       if (clean.kind === "response" && !lifetime.ended) responder.inform(clean);
     };

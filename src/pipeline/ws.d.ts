@@ -5,6 +5,11 @@ declare module "ws" {
   import { Writable, type Duplex } from "node:stream";
 
   export class Receiver extends Writable {
+    /** 0 between frames. */
+    readonly _state: number;
+    readonly _bufferedBytes: number;
+    /** 0 unless a fragmented message is unfinished. */
+    readonly _fragmented: number;
     constructor(options: { isServer: boolean; maxPayload: number; maxFragments: number; maxBufferedChunks: number });
   }
 

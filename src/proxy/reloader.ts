@@ -9,6 +9,9 @@ import { ProblemsError, formatProblem, type Problem } from "../source/problem.ts
 import type { FileWatch } from "./file-watch.ts";
 import { loadRules } from "./rules.ts";
 
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 15_000;
+
 export interface ReloaderOptions {
   readonly settings: Settings;
   readonly providers: Providers;
@@ -40,6 +43,7 @@ export class Reloader {
   readonly #options: ReloaderOptions;
   readonly #listeners: ((snapshot: Snapshot) => void)[] = [];
   #queue: Promise<unknown> = Promise.resolve();
+  #retry: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(snapshot: Snapshot, options: ReloaderOptions) {
@@ -60,8 +64,8 @@ export class Reloader {
    * Resolves to the errors for which the file was refused, or to none. Reloads run one at a time, so the last file wins.
    * With `version`, a file that has changed again since is left for the next round.
    */
-  reload(version?: string): Promise<readonly Problem[]> {
-    const result = this.#queue.then(() => this.#reload(version));
+  reload(version?: string, retries = 0): Promise<readonly Problem[]> {
+    const result = this.#queue.then(() => this.#reload(version, retries));
     this.#queue = result;
     return result;
   }
@@ -70,11 +74,14 @@ export class Reloader {
     this.#closed = true;
     this.#options.watch.stop();
     await this.#queue;
+    clearTimeout(this.#retry);
   }
 
-  async #reload(version: string | undefined): Promise<readonly Problem[]> {
+  async #reload(version: string | undefined, retries: number): Promise<readonly Problem[]> {
     const { settings, providers, watch, notify, log } = this.#options;
-    if (this.#closed) return [];
+    const tried = watch.version();
+    if (this.#closed || (version ?? tried) !== tried) return [];
+    clearTimeout(this.#retry);
     try {
       const { policy, problems } = await loadRules(settings, providers);
       if (version !== undefined && watch.version() !== version) return [];
@@ -85,6 +92,11 @@ export class Reloader {
         error instanceof ProblemsError
           ? error.problems.filter(({ severity }) => severity === "error")
           : [{ severity: "error", message: String(error), file: settings.policyFile }];
+      // The cause may pass, as a service's restart does, and a revocation must not be lost to it.
+      const pause = Math.min(FIRST_RETRY_MS * 2 ** retries, LONGEST_RETRY_MS);
+      this.#retry = setTimeout(() => void this.reload(tried, retries + 1), pause).unref();
+      const known = retries > 0 && problems.map(formatProblem).join() === this.rejected.join();
+      if (known) return problems;
       this.rejected = problems.map(formatProblem);
       notify({ kind: "policy_rejected", file: settings.policyFile, problems: this.rejected });
       for (const line of [...this.rejected, "the policy was not reloaded; the previous one stays in force"]) log(line);

@@ -1,5 +1,4 @@
 import { networkInterfaces } from "node:os";
-import { LRUCache } from "lru-cache";
 import {
   canonicalHost,
   formatAuthority,
@@ -14,8 +13,7 @@ import type { Admission } from "../policy/policy.ts";
 import { unresolved } from "./failure.ts";
 import type { Network } from "./network.ts";
 import type { ParentProxy } from "./parent.ts";
-
-const CACHED_NAMES = 4096;
+import { Resolver } from "./resolver.ts";
 
 /** A destination with the addresses that may be dialled for it. Nothing is looked up a second time. */
 export interface Route {
@@ -38,15 +36,15 @@ export interface RouterOptions {
   readonly limits: Limits;
 }
 
-/** Resolves names and guards addresses. */
+/** Guards addresses, and chooses between the direct way and the parent proxy. */
 export class Router {
   readonly #options: RouterOptions;
-  readonly #names: LRUCache<string, Promise<readonly string[]>>;
+  readonly #resolver: Resolver;
   readonly #ownListeners: Authority[] = [];
 
   constructor(options: RouterOptions) {
     this.#options = options;
-    this.#names = new LRUCache({ max: CACHED_NAMES, ttl: options.limits.dns_cache_ms });
+    this.#resolver = new Resolver(options.network, options.limits);
   }
 
   /** Names one of the proxy's own listeners, which no agent may reach through it. */
@@ -90,26 +88,7 @@ export class Router {
   }
 
   async #resolve(host: string): Promise<readonly string[]> {
-    const known = this.#options.pins.get(host) ?? (isAddress(host) ? [host] : this.#names.get(host));
-    if (known) return known;
-    const answer = this.#lookUp(host);
-    this.#names.set(host, answer);
-    answer.catch(() => this.#names.delete(host));
-    return answer;
-  }
-
-  async #lookUp(host: string): Promise<readonly string[]> {
-    const { network, limits } = this.#options;
-    const answers = await new Promise<string[]>((resolve, reject) => {
-      const timer = setTimeout(() => reject(lookupError("ETIMEOUT")), limits.connect_timeout_ms).unref();
-      void network
-        .resolve(host)
-        .then(resolve, reject)
-        .finally(() => clearTimeout(timer));
-    });
-    const addresses = answers.map((answer) => canonicalHost(answer.replace(/%.*/, "")) ?? "");
-    if (addresses.length === 0 || !addresses.every(isAddress)) throw lookupError("ENODATA");
-    return alternateFamilies([...new Set(addresses)]);
+    return this.#options.pins.get(host) ?? (isAddress(host) ? [host] : this.#resolver.resolve(host));
   }
 
   #leftToParent(authority: Authority): boolean {
@@ -144,18 +123,6 @@ export class Router {
 function isOnThisMachine(address: string): boolean {
   const interfaces = Object.values(networkInterfaces()).flat();
   return isLoopback(address) || interfaces.some((local) => local && canonicalHost(local.address) === address);
-}
-
-/** So that one dead family costs one head start, however many addresses it has (RFC 8305, section 4). */
-function alternateFamilies(addresses: readonly string[]): string[] {
-  const firstIsIpv6 = addresses[0]?.includes(":");
-  const first = addresses.filter((address) => address.includes(":") === firstIsIpv6);
-  const second = addresses.filter((address) => address.includes(":") !== firstIsIpv6);
-  return first.flatMap((address) => [address, ...second.splice(0, 1)]).concat(second);
-}
-
-function lookupError(code: string): Error {
-  return Object.assign(new Error("the look-up failed"), { code });
 }
 
 function ownListener(authority: Authority): Refusal {
