@@ -29,10 +29,8 @@ Examples:
   );
 for (const register of [serve, run, init, env, check, explain, learn, middleware]) register(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   const message = error instanceof Error ? error.message : String(error);
   console.error(error instanceof ProblemsError ? message : formatProblem({ severity: "error", message }));
   process.exitCode = 1;
-}
+});
