@@ -186,7 +186,13 @@ class Hooks(hook_services.HttpHooksServicer):
             yield {"preflight_result": {"continue_without_body": {}, **headers}}
 
 
-server = grpc.server(ThreadPoolExecutor(32), options=[("grpc.max_receive_message_length", 4_493_376)])
+options = [
+    ("grpc.max_receive_message_length", 4_493_376),
+    # The proxy pings every 10 s, even when idle, and by default grpcio hangs up on that.
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+]
+server = grpc.server(ThreadPoolExecutor(32), options=options)
 services.add_SupervisorMiddlewareServicer_to_server(Middleware(), server)
 services.add_HttpResponsePreReturnServicer_to_server(Responses(), server)
 hook_services.add_HttpHooksServicer_to_server(Hooks(), server)
