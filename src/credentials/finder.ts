@@ -1,9 +1,8 @@
-import type { Secret } from "./secret.ts";
 import { patternsOf, type Pattern, type Unit } from "./spellings.ts";
 
 /** A secret to look for, and what stands for it in a head. */
 export interface Needle {
-  readonly secret: Secret;
+  readonly text: string;
   readonly provider: string;
   readonly placeholder: string;
 }
@@ -20,9 +19,6 @@ export interface Scan {
   /** Where the bytes begin that more input could turn into a secret. If there are none, the input's length. */
   readonly unfinished: number;
 }
-
-/** Shorter values would match innocent text. */
-export const MIN_SECRET_BYTES = 16;
 
 const GRAM = 4;
 const MAX_WINDOW = 96;
@@ -45,9 +41,9 @@ export class Finder {
   constructor(needles: readonly Needle[]) {
     this.needles = needles;
     // Every other spelling is longer than the secret's own bytes.
-    this.window = Math.min(MAX_WINDOW, ...needles.map(({ secret }) => secret.bytes.length));
+    this.window = Math.min(MAX_WINDOW, ...needles.map(({ text }) => Buffer.byteLength(text)));
     for (const needle of needles) {
-      for (const pattern of patternsOf(needle.secret.text)) {
+      for (const pattern of patternsOf(needle.text)) {
         const firstBytes = new Set((pattern[0] as Unit).map((spelling) => spelling[0] as number));
         for (const byte of firstBytes) (this.#byFirstByte[byte] ??= []).push({ pattern, needle });
         pattern.slice(0, this.window).forEach((unit, index) => {

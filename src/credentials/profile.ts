@@ -36,7 +36,7 @@ const refreshSchema = z.object({
   refresh_before_seconds: z.number().nonnegative().optional(),
   max_lifetime_seconds: z.number().nonnegative().optional(),
   refresh_before: optional(duration),
-  max_lifetime: optional(duration.refine((seconds) => seconds > 0, "must be more than 0s")),
+  max_lifetime: optional(duration.refine((seconds) => seconds > 0, "max_lifetime must be more than 0s")),
 });
 
 const STYLE_NEEDS = {
@@ -69,7 +69,7 @@ const credentialSchema = z
     context.addIssue({
       code: "custom",
       path: ["auth_style"],
-      message: `is ${style}, which needs ${STYLE_NEEDS[style]}`,
+      message: `auth_style ${style} needs ${STYLE_NEEDS[style]}`,
     });
   });
 

@@ -8,17 +8,26 @@ const word = z.string().min(1);
 export const keySchema = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, such as SHOP_TOKEN")
-  .refine((key) => !/^(?:v\d+|s[0-9a-f]{64})_./.test(key), "is reserved, because it reads as part of a placeholder");
+  .refine(
+    (key) => !/^(?:v\d+|s[0-9a-f]{64})_./.test(key),
+    "this name is reserved, because it reads as part of a placeholder",
+  );
 
 export const headerSchema = z
   .string()
   .toLowerCase()
-  .refine(isToken, "must be the name of a header")
-  .refine((name) => !HOP_BY_HOP.has(name) && name !== "host" && name !== "content-length", "cannot carry a credential");
+  .refine(isToken, "this is not the name of a header")
+  .refine(
+    (name) => !HOP_BY_HOP.has(name) && name !== "host" && name !== "content-length",
+    "this header cannot carry a credential",
+  );
 
 export const pathTemplateSchema = z
   .string()
-  .refine((path) => path.startsWith("/") && path.split(SLOT).length === 2, `must start with / and hold ${SLOT} once`);
+  .refine(
+    (path) => path.startsWith("/") && path.split(SLOT).length === 2,
+    `a path template must start with / and hold ${SLOT} once`,
+  );
 
 export const prefixSchema = z
   .string()
@@ -41,7 +50,7 @@ export const tokenUrlSchema = z.string().refine((text) => {
   const { protocol, hostname, username, password } = new URL(text);
   const loopback = /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
   return (protocol === "https:" || (protocol === "http:" && loopback)) && !username && !password;
-}, "must be an https:// URL (or http:// on loopback) with no user name or password");
+}, "a token URL must be an https:// URL (or http:// on loopback) with no user name or password");
 
 export const OAUTH_STRATEGIES = ["oauth2_refresh_token", "oauth2_client_credentials"] as const;
 
@@ -52,7 +61,10 @@ const sourceSchema = z
     {
       env: keySchema.optional(),
       file: word.optional(),
-      command: z.tuple([word], z.string()).optional(),
+      command: z
+        .array(z.string())
+        .refine(([program]) => program, "a command must start with its program")
+        .optional(),
       field: word.optional(),
       every_seconds: z.number().min(1).max(86_400).optional(),
     },
@@ -60,7 +72,7 @@ const sourceSchema = z
       error: (issue) => (issue.code === "invalid_type" ? `${SOURCE_FORMS}; a secret is never written here` : undefined),
     },
   )
-  .refine(({ env, file, command }) => [env, file, command].filter(Boolean).length === 1, SOURCE_FORMS)
+  .refine(({ env, file, command }) => [env, file, command].filter(Boolean).length === 1, `a source ${SOURCE_FORMS}`)
   .refine(({ command, every_seconds }) => command || !every_seconds, "every_seconds is only for a command");
 
 const refreshSchema = z.strictObject({

@@ -146,7 +146,7 @@ function onlyAsksWhoItIs({ target, headers }: Request, body: Buffer | undefined)
   return fields.every(({ text }) => /^(?:Action=GetCallerIdentity|Version=[\d-]+)$/.test(text));
 }
 
-export function regionOf(host: string): string | undefined {
+function regionOf(host: string): string | undefined {
   const label = /\.([a-z\d-]+)(?:\.dualstack)?\.amazonaws\.com(?:\.cn)?$/.exec(host)?.[1];
   return label !== undefined && /-\d/.test(label) ? label : undefined;
 }

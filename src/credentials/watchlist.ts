@@ -1,6 +1,9 @@
-import { Finder, MIN_SECRET_BYTES, type Needle } from "./finder.ts";
+import { Finder, type Needle } from "./finder.ts";
 import type { Held } from "./held.ts";
 import type { Secret } from "./secret.ts";
+
+/** Shorter values would match innocent text. */
+const MIN_SECRET_BYTES = 16;
 
 /** Keeps a finder for the recent values of some credentials. Hosts with the same credentials share one. */
 export class Watchlist {
@@ -31,7 +34,7 @@ export class Watchlist {
     if (current === earlier) return current;
     let union = this.#unions.get(earlier);
     if (!union) {
-      const dropped = earlier.needles.filter((old) => !current.needles.some(({ secret }) => secret === old.secret));
+      const dropped = earlier.needles.filter((old) => !current.needles.some(({ text }) => text === old.text));
       union = dropped.length === 0 ? current : new Finder([...current.needles, ...dropped]);
       this.#unions.set(earlier, union);
     }
@@ -39,8 +42,10 @@ export class Watchlist {
   }
 }
 
+/** An origin trims a value, and takes `Bearer TOKEN` or `user:password` apart, before it repeats the part that matters. */
 function needlesOf({ slot, provider, placeholder }: Held): Needle[] {
-  return slot.recent
-    .filter((secret) => secret.bytes.length >= MIN_SECRET_BYTES)
-    .map((secret) => ({ secret, provider: provider.name, placeholder }));
+  const texts = new Set(slot.recent.flatMap(({ text }) => [text.trim(), ...text.split(/[ :]/)]));
+  return [...texts]
+    .filter((text) => Buffer.byteLength(text) >= MIN_SECRET_BYTES)
+    .map((text) => ({ text, provider: provider.name, placeholder }));
 }

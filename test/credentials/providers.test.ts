@@ -1,6 +1,8 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { loadProviders, providerFromFlag } from "../../src/credentials/providers.ts";
+import { loadPolicy } from "../../src/policy/load.ts";
 import { ROOT, shared } from "../support/tools.ts";
 import { configure, fakeToken, MISMATCH, openShop, openVault, SHOP } from "./harness.ts";
 
@@ -14,6 +16,19 @@ const withProfile = (profile: object, table = {}) => ({
 const endpoint = (host: string) => ({ host, port: 443, protocol: "rest", access: "full" });
 
 describe("bundled profiles", () => {
+  test("all of them load beside each bundled or sample policy", async () => {
+    const names = readdirSync(join(ROOT, "profiles")).map((file) => file.replace(".yaml", ""));
+    const { providers } = await loadProviders(names.map(providerFromFlag));
+    for (const folder of [join(ROOT, "policies"), shared("policies")].filter(Boolean)) {
+      for (const file of readdirSync(folder).filter((name) => name.endsWith(".yaml"))) {
+        const text = readFileSync(join(folder, file), "utf8");
+        const { policy, problems } = await loadPolicy(text, file, { extraEntries: providers.policyEntries });
+        const errors = (policy ? providers.check(policy) : problems).filter(({ severity }) => severity === "error");
+        expect(errors, file).toEqual([]);
+      }
+    }
+  });
+
   test.each(readdirSync(join(ROOT, "profiles")))(
     "%s loads without a finding, and requires its credential",
     async (file) => {

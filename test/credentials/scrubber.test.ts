@@ -38,7 +38,7 @@ const anySecret = fc
     maxLength: 140,
     size: "max",
   })
-  .filter((text) => text.trim() !== "");
+  .filter((text) => text.trim() === text);
 
 describe("scrubbing a stream", () => {
   test("masks any secret in any encoding, however the stream is cut, and keeps the length", () => {
@@ -102,6 +102,13 @@ describe("scrubbing a stream", () => {
       expect(stream(watch(secret).open(), cut(Buffer.from(echo), [1000, 5000])).toString()).toBe(
         `"${stars(echo.slice(2))}"`,
       );
+    }
+  });
+
+  test("masks the token of a secret that has a space at its end, a scheme word or a user name", () => {
+    const secret = token();
+    for (const stored of [`${secret} `, `Bearer ${secret}`, `deploy:${secret}`]) {
+      expect(stream(watch(stored).open(), [`<${secret}>`]).toString()).toBe(`<${stars(secret)}>`);
     }
   });
 

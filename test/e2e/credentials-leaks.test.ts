@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Readable } from "node:stream";
+import { setTimeout } from "node:timers/promises";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -97,8 +98,11 @@ test("an echo, however it is encoded, compressed and split, reaches neither clie
         "content-encoding": plan.coding,
         ...(plan.framing === "length" && { "content-length": body.length }),
       });
-      for (const piece of cut(body, plan.cuts))
-        await new Promise((resolve) => response.write(piece, () => setImmediate(resolve)));
+      for (const piece of cut(body, plan.cuts)) {
+        response.write(piece);
+        // Without a gap, the proxy would read the pieces as one.
+        await setTimeout(5);
+      }
       response.addTrailers({ "x-echo": echoed });
       if (plan.framing === "broken") response.destroy();
       else response.end();
