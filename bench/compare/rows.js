@@ -1,0 +1,89 @@
+import { API_HOST, KIB, MIB, OPEN_HOST } from "../lab/names.js";
+import { loneRequests, streamedEvents } from "../load/delays.js";
+import { firstRequests, keepAlive, newConnections, SMALL, transfers } from "../load/requests.js";
+import { messages } from "../load/websocket.js";
+import { amongIdleProcesses, confinedCommand, delay, footprint, OPEN_STREAMS, startUp, throughput } from "./trials.js";
+
+/** A hosts file is searched from the top, so a long one would slow the peers that use it. */
+export const NEW_HOSTS_PER_ROUND = 200;
+const IDLE_PROCESSES = 100;
+const LARGE_BODY = `binary-${16 * MIB}`;
+const MESSAGE = `text-${KIB}`;
+
+/**
+ * @typedef {object} Line One figure of a row, and its target.
+ * @property {string} figure
+ * @property {string} title
+ * @property {boolean} [lowerIsBetter]
+ * @property {number} [times] How much better than the best peer Sallyport should be.
+ * @property {string} [against] The one peer that counts.
+ * @property {number} [under] A bound that holds whatever the peers do.
+ *
+ * @typedef {object} Row
+ * @property {string} name
+ * @property {import("./trials.js").Open} open
+ * @property {Line[]} lines
+ * @property {import("../contenders/contenders.js").Setup} [setup]
+ * @property {boolean} [added] Whether the figures without a proxy are subtracted.
+ * @property {number} [rounds]
+ * @property {(contender: import("../contenders/contenders.js").Contender) => boolean} [admits]
+ */
+
+function rate(name, title, setup, openLoad) {
+  return { name, setup, open: throughput(openLoad), lines: [{ figure: "rate", title, times: 2 }] };
+}
+
+function addedDelay(name, what, openProbe) {
+  const line = (figure) => ({ figure, title: `Delay added to ${what}, ${figure}, µs`, lowerIsBetter: true, times: 2 });
+  return { name, open: delay(openProbe), added: true, lines: [line("median"), line("p99")] };
+}
+
+function megabytes(figure, when, under) {
+  return { figure, title: `Memory ${when}, MB`, lowerIsBetter: true, under };
+}
+
+function milliseconds(title) {
+  return [{ figure: "ms", title: `${title}, ms`, lowerIsBetter: true, times: 1, against: "srt" }];
+}
+
+/** @type {Row[]} */
+export const ROWS = [
+  rate("keep-alive", "Keep-alive requests", "plain", (proxy) => keepAlive(proxy)),
+  rate("connections", "New connections", "plain", newConnections),
+  rate("new-hosts", "First requests to a new host", "newHosts", (proxy, lab) =>
+    firstRequests(proxy, lab.options.hosts, NEW_HOSTS_PER_ROUND),
+  ),
+  {
+    name: "binaries",
+    setup: "binaries",
+    open: amongIdleProcesses(IDLE_PROCESSES, throughput(newConnections)),
+    lines: [{ figure: "rate", title: "New connections, `binaries` enforced", times: 1 }],
+  },
+  rate("service", "Requests through a service", "service", (proxy) => keepAlive(proxy)),
+  rate("built-in", "Requests through a built-in", "builtIn", (proxy) => keepAlive(proxy)),
+  rate("download", "Download, MB", "plain", (proxy) => transfers(proxy, { ...SMALL, down: LARGE_BODY })),
+  rate("upload", "Upload, MB", "plain", (proxy) => transfers(proxy, { ...SMALL, up: LARGE_BODY })),
+  rate("websocket", "WebSocket messages, plain", "webSocket", (proxy) => messages(proxy, OPEN_HOST, MESSAGE)),
+  rate("websocket-inspected", "WebSocket messages, inspected", "inspectedWebSocket", (proxy) =>
+    messages(proxy, API_HOST, MESSAGE),
+  ),
+  addedDelay("request-delay", "a lone request", loneRequests),
+  addedDelay("event-delay", "a streamed event", streamedEvents),
+  {
+    name: "memory",
+    open: footprint,
+    rounds: 1,
+    lines: [
+      megabytes("idle", "when idle", 100),
+      megabytes("streams", `with ${OPEN_STREAMS.toLocaleString("en-US")} open streams`, 250),
+      megabytes("bodies", "with 1 GiB bodies", 250),
+    ],
+  },
+  { name: "start", open: startUp, lines: milliseconds("Start to ready") },
+  {
+    name: "run",
+    open: confinedCommand,
+    admits: (contender) => contender.runTrue !== undefined,
+    lines: milliseconds("`run -- true`"),
+  },
+];

@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { createSecureContext } from "node:tls";
+import { SECRET } from "../lab/names.js";
+import { mitmproxy } from "./mitmproxy.js";
+import { relay } from "./relay.js";
+import { sallyport } from "./sallyport.js";
+import { sandboxRuntime } from "./sandbox-runtime.js";
+import { squid } from "./squid.js";
+
+/**
+ * @typedef {"plain" | "newHosts" | "binaries" | "service" | "builtIn" | "webSocket" | "inspectedWebSocket"} Setup
+ * @typedef {import("../lab/lab.js").Lab} Lab
+ *
+ * @typedef {object} Contender
+ * @property {string} name For the command line.
+ * @property {string} title
+ * @property {boolean} compiles Whether it has a just-in-time compiler, and so needs a long warm-up.
+ * @property {Setup[]} cannot
+ * @property {(setup: Setup) => string | undefined} missing What would have to be installed first.
+ * @property {(lab: Lab, setup: Setup) => Promise<import("../load/tunnel.js").Proxy>} start
+ * @property {(lab: Lab) => Promise<number>} [runTrue] The milliseconds that it takes to run `true` in a sandbox.
+ */
+
+export const PEER_CONTENDERS = [squid, mitmproxy, sandboxRuntime];
+export const CONTENDERS = [sallyport, ...PEER_CONTENDERS, relay];
+
+/** No proxy at all: what the rows of delays subtract. @type {Contender} */
+export const direct = {
+  name: "direct",
+  title: "No proxy",
+  compiles: true,
+  cannot: [],
+  missing: () => undefined,
+  async start(lab) {
+    const trust = createSecureContext({ ca: readFileSync(lab.originCaFile) });
+    return { pid: process.pid, port: undefined, trust, placeholder: SECRET, startMs: 0, stop: async () => {} };
+  },
+};

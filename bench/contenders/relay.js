@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { createSecureContext } from "node:tls";
+import { openAuthority } from "../lab/authority.js";
+import { PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
+import { launch } from "../lab/processes.js";
+
+const SERVER = join(ROOT, "bench/relay/main.js");
+
+/** @type {import("./contenders.js").Contender} */
+export const relay = {
+  name: "relay",
+  title: "Bare relay",
+  compiles: true,
+  cannot: [],
+  missing: () => undefined,
+  async start(lab, setup) {
+    const stateDir = join(lab.dir, "relay");
+    const { pem } = await openAuthority(stateDir);
+    const port = lab.freePort();
+    const service = setup === "service" ? await lab.service("legacy", "request") : undefined;
+    const settings = JSON.stringify({ port, stateDir, originCaFile: lab.originCaFile, setup, service });
+    const { node, nodeFlags } = lab.options;
+    const server = await launch([node, ...nodeFlags, SERVER, settings], /ready/, { dir: lab.dir, core: PROXY_CORE });
+    // It injects nothing, so the client sends the secret itself.
+    return { ...server, port, placeholder: SECRET, trust: createSecureContext({ ca: pem }) };
+  },
+};

@@ -1,0 +1,38 @@
+import { execFileSync } from "node:child_process";
+import { cpus } from "node:os";
+import { resolve } from "node:path";
+import { Command, InvalidArgumentError } from "commander";
+
+export function positive(text) {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Expected a number above 0.");
+  return Number(text);
+}
+
+/** A parser for a list of names, which picks those items. @param {{ name: string }[]} items */
+export function picking(items) {
+  return (text) => {
+    const names = text.split(",");
+    const unknown = names.find((name) => !items.some((item) => item.name === name));
+    if (unknown !== undefined) throw new InvalidArgumentError(`Choose from ${namesOf(items)}.`);
+    return items.filter((item) => names.includes(item.name));
+  };
+}
+
+export function namesOf(items) {
+  return items.map((item) => item.name).join(", ");
+}
+
+/** A command with the options that both benchmarks take. */
+export function benchCommand(description) {
+  const path = (text) => resolve(text);
+  return new Command()
+    .description(description)
+    .option("--node <path>", "the Node binary for the proxies that run on it", path, process.execPath)
+    .option("--node-flags <flags>", "for Sallyport and the bare relay", (text) => text.split(" "), [])
+    .option("--profile <dir>", "write Sallyport's CPU profiles here, which slows it", path);
+}
+
+export function describeMachine(node) {
+  const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
+  return `Node ${version}, ${cpus()[0].model}`;
+}

@@ -1,0 +1,36 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { connect as connectTls } from "node:tls";
+
+/**
+ * A running proxy, as the load sees it.
+ *
+ * @typedef {object} Proxy
+ * @property {number} pid
+ * @property {number | undefined} port Without one, the load goes straight to the origin.
+ * @property {import("node:tls").SecureContext} trust Holds the proxy's CA alone, so traffic must be intercepted.
+ * @property {string} placeholder What the client sends for the secret.
+ * @property {string} [login] The value of Proxy-Authorization.
+ * @property {number} startMs
+ * @property {() => Promise<void>} stop
+ */
+
+/**
+ * CONNECT and a full, verified TLS handshake. No session is resumed, as with a command that has just started.
+ *
+ * @param {Proxy} proxy
+ * @param {string} host
+ * @param {number} port
+ */
+export async function openTunnel(proxy, host, port, protocol = "http/1.1") {
+  const socket = connect({ host: "127.0.0.1", port: proxy.port ?? port, noDelay: true });
+  if (proxy.port) {
+    const login = proxy.login ? `Proxy-Authorization: ${proxy.login}\r\n` : "";
+    socket.write(`CONNECT ${host}:${port} HTTP/1.1\r\nHost: ${host}:${port}\r\n${login}\r\n`);
+    const reply = String((await once(socket, "data"))[0]);
+    if (!/^HTTP\/1\.[01] 200 /.test(reply)) throw new Error(`CONNECT was answered with ${reply}`);
+  }
+  const secure = connectTls({ socket, servername: host, secureContext: proxy.trust, ALPNProtocols: [protocol] });
+  await once(secure, "secureConnect");
+  return secure;
+}
