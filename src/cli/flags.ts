@@ -26,12 +26,17 @@ const FLAGS: Readonly<Record<FlagName, readonly [usage: string, help: string, re
   ],
 };
 
+/** Commander's parser for a flag that may be given more than once. */
+export function repeated(value: string, earlier: string[] | undefined): string[] {
+  return [...(earlier ?? []), value];
+}
+
 /** Adds the proxy's flags, or only those named, to a command. Its options can then be used as `ProxyOptions`. */
 export function addProxyFlags(command: Command, names?: readonly FlagName[]): Command {
   for (const [name, [usage, help, repeatable]] of Object.entries(FLAGS)) {
     if (names && !names.includes(name as FlagName)) continue;
     if (!repeatable) command.option(usage, help);
-    else command.option(usage, `${help}; repeatable`, (value: string, earlier: string[] = []) => [...earlier, value]);
+    else command.option(usage, `${help}; repeatable`, repeated);
   }
   return command;
 }

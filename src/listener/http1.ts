@@ -101,7 +101,10 @@ export class Http1Server {
     const { connection } = served;
     // Whatever follows a refusal is never looked at, and Node would queue it without bound.
     if (connection.waiting === "closing") return connection.stream.destroySoon();
-    if (served.spent) return void (++served.ignored > limits.streams_per_connection && connection.destroy());
+    if (served.spent) {
+      if (++served.ignored > limits.streams_per_connection) connection.destroy();
+      return;
+    }
 
     const headers = new HeaderList(incoming.rawHeaders);
     const declared = headers.get("content-length");
@@ -178,7 +181,8 @@ export class Http1Server {
     if (connection.waiting === "closing" || spent) return void socket.resume();
     if (last && !last.outgoing.writableFinished) {
       connection.begin("request").lifetime.end(OUT_OF_TURN);
-      return void connection.destroy();
+      connection.destroy();
+      return undefined;
     }
     if (early.length > 0) socket.unshift(early);
     return connection;

@@ -52,7 +52,9 @@ export class Tunnels {
     const destination = await this.#options.pipeline.connect(exchange, authority);
     if (socket.destroyed || (!destination && !captured)) return;
 
-    const confirm = (): void => void (captured || socket.write(ESTABLISHED));
+    const confirm = (): void => {
+      if (!captured) socket.write(ESTABLISHED);
+    };
     if (destination?.admission.skipTls) return this.#relay(connection, authority, { confirm, mayReply: !captured });
     confirm();
     this.#listen(connection, authority, destination);

@@ -55,7 +55,7 @@ export async function prepareWebSocket(
       if (inspected && headers.has("sec-websocket-extensions")) {
         return brokeOff(handshake.authority, { code: "EXTENSION_NOT_OFFERED" });
       }
-      const unstarted = await session?.start(headers.get("sec-websocket-protocol") ?? "");
+      const unstarted = session?.start(headers.get("sec-websocket-protocol") ?? "");
       if (unstarted) return unstarted;
       const messages = inspected ? await import("./message-relay.ts") : undefined;
 

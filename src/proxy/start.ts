@@ -157,7 +157,9 @@ async function assemble(
     notify({ kind: "listening", address: bound.host, port: bound.port });
     let recorded = announce(state, entrance());
     await recorded;
-    reloader.onSwap(() => (recorded = recorded.then(() => announce(state, entrance())).catch(onFault)));
+    reloader.onSwap(() => {
+      recorded = recorded.then(() => announce(state, entrance())).catch(onFault);
+    });
     onClose(() => recorded.then(() => withdraw(state)).catch(onFault));
   }
   onClose(() => reloader.close());

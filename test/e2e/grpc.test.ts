@@ -32,6 +32,10 @@ const CHAT = {
 
 async function setUp(tls = true) {
   const seen = { tokens: [] as unknown[], talk: [] as string[], flooded: 0, erased: false };
+  async function flood(call) {
+    for (; seen.flooded < 1000; seen.flooded++) if (!call.write(Buffer.alloc(65_536))) await once(call, "drain");
+    call.end();
+  }
   const server = new grpc.Server();
   server.addService(CHAT, {
     say({ request }, done) {
@@ -44,11 +48,8 @@ async function setUp(tls = true) {
       );
     },
     erase: (_, done) => ((seen.erased = true), done(null, Buffer.alloc(0))),
-    gather: async (call, done) => done(null, Buffer.concat(await call.toArray())),
-    async flood(call) {
-      for (; seen.flooded < 1000; seen.flooded++) if (!call.write(Buffer.alloc(65_536))) await once(call, "drain");
-      call.end();
-    },
+    gather: (call, done) => void call.toArray().then((words) => done(null, Buffer.concat(words))),
+    flood: (call) => void flood(call),
     talk(call) {
       seen.tokens.push(...call.metadata.get("authorization"));
       call.on("data", (word) => call.write(Buffer.from(`${word}!`)));

@@ -42,7 +42,7 @@ describe.each([false, true])("through a parent proxy (TLS: %s)", (tls) => {
 
   test("every kind of traffic goes to the checked address, after policy", async () => {
     const secure = await startOrigin(echo);
-    new WebSocketServer({ server: secure.server as any }).on("connection", (peer) => peer.send("hello"));
+    new WebSocketServer({ server: secure.server }).on("connection", (peer) => peer.send("hello"));
     const h2 = await startOrigin(echo, { http2: true });
     const plain = await startOrigin(echo, { tls: false });
     const raw = await listen(createServer((socket) => socket.end("banner")));

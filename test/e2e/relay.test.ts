@@ -137,7 +137,7 @@ describe.each(ROUTES)(
       let outcome: string | undefined;
       const { proxy, head, origin } = await setUp((incoming, response) => {
         response.writeHead(200).write("go on");
-        const stream = (incoming as any).stream ?? incoming;
+        const stream = Reflect.get(incoming, "stream") ?? incoming;
         incoming.resume();
         stream.on("close", () => (outcome = (toHttp2 ? stream.rstCode === 0 : incoming.complete) ? "whole" : "broken"));
       });

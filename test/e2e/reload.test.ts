@@ -86,7 +86,7 @@ test("a raw tunnel outlives an unrelated change, but not rules on its endpoint",
 
 test("an open WebSocket is judged by the new rules, and closed with 1012 when withdrawn", async () => {
   const origin = await startOrigin();
-  new WebSocketServer({ server: origin.server as any });
+  new WebSocketServer({ server: origin.server });
   const { proxy, change, changeEndpoint } = await setUp(origin.port, { protocol: "websocket", access: "read-write" });
   const talker = await webSocket(proxy, `wss://${HOST}:${origin.port}/`);
   const listener = await webSocket(proxy, `wss://${HOST}:${origin.port}/`);

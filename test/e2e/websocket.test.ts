@@ -12,7 +12,7 @@ async function setUp(endpoint: object, greet: (peer: WebSocket) => void = () => 
   const origin = await startOrigin();
   const peers: WebSocket[] = [];
   const closes: [number, string][] = [];
-  const server = new WebSocketServer({ server: origin.server as any, path: "/live", perMessageDeflate: true });
+  const server = new WebSocketServer({ server: origin.server, path: "/live", perMessageDeflate: true });
   server.on("connection", (peer) => {
     peers.push(peer);
     peer.on("message", (data, binary) => peer.send(data, { binary }));

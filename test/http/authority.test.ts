@@ -15,8 +15,26 @@ test.each([
 });
 
 test.each([
-  ...["", ".", ".a.example", "a..example", "a.example..", "a b", "a\0b", "a%2eb", "u@a.example", "a.example/"],
-  ...["[a.example]", "[1.2.3.4]", "::1", "[fe80::1%25eth0]", "a:", "a:0", "a:65536", "a:+1", "1.2.3.4.5", "256.0.0.1"],
+  "",
+  ".",
+  ".a.example",
+  "a..example",
+  "a.example..",
+  "a b",
+  "a\0b",
+  "a%2eb",
+  "u@a.example",
+  "a.example/",
+  "[a.example]",
+  "[1.2.3.4]",
+  "::1",
+  "[fe80::1%25eth0]",
+  "a:",
+  "a:0",
+  "a:65536",
+  "a:+1",
+  "1.2.3.4.5",
+  "256.0.0.1",
   // The Kelvin sign, whose lower case is an ASCII k.
   "\u212a.example",
   `${"a".repeat(64)}.example`,
