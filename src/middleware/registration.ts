@@ -15,16 +15,19 @@ export const BINDING_NAMES = {
 
 const name = z
   .string()
-  .regex(/^[\w./-]{1,128}$/, "must be 1 to 128 letters, digits or any of . _ - /")
-  .refine((text) => !/^(openshell|sallyport)\//.test(text), "openshell/ and sallyport/ are kept for the built-ins");
+  .regex(/^[\w./-]{1,128}$/, "name must be 1 to 128 letters, digits or any of . _ - /")
+  .refine(
+    (text) => !/^(openshell|sallyport)\//.test(text),
+    "names under openshell/ and sallyport/ are kept for the built-ins",
+  );
 
 const endpoint = z.string().refine((text) => {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text)) return false;
   const url = new URL(text);
   return url.href === `${url.origin}/`;
-}, "must be http://HOST:PORT or https://HOST:PORT");
+}, "grpc_endpoint must be http://HOST:PORT or https://HOST:PORT");
 
-const TIMEOUT_FORM = 'must be a whole number with ms or s, from 10ms to 30s, such as "500ms"';
+const TIMEOUT_FORM = 'timeout must be a whole number with ms or s, from 10ms to 30s, such as "500ms"';
 
 /** Gives milliseconds. */
 const timeout = z
@@ -38,7 +41,10 @@ const timeout = z
 
 const audience = z
   .string()
-  .refine((text) => text === text.trim() && !/\p{Cc}/u.test(text), "must have no outer spaces or control characters");
+  .refine(
+    (text) => text === text.trim() && !/\p{Cc}/u.test(text),
+    "audience must have no outer spaces or control characters",
+  );
 
 const payloadBytes = z.int().min(0).max(MAX_PAYLOAD_BYTES);
 
@@ -58,9 +64,10 @@ export const registrationSchema = z
     bindings: z.array(z.enum(Object.values(BINDING_NAMES))).default([]),
   })
   .superRefine((table, context) => {
-    const problem = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    const problem = (key: string, message: string): void =>
+      context.addIssue({ code: "custom", path: [key], message: `${key} ${message}` });
     if ((table.max_payload_bytes === undefined) === (table.max_body_bytes === undefined)) {
-      problem("max_payload_bytes", "is required, once: the largest body or message that the service is sent");
+      problem("max_payload_bytes", "must be given, once: it is the largest body or message that the service is sent");
     }
     if (table.grpc_endpoint.startsWith("http://")) {
       if (table.tls_ca_cert_path !== undefined) problem("tls_ca_cert_path", "needs an https:// grpc_endpoint");
@@ -89,7 +96,7 @@ export const gatewayJwtSchema = z.strictObject({
   public_key_path: z.string().min(1),
   kid_path: z.string().min(1),
   gateway_id: z.string().min(1).default("openshell"),
-  ttl_secs: z.int().min(1, "must be above 0; leave it out for the default of 900").optional(),
+  ttl_secs: z.int().min(1, "ttl_secs must be above 0; leave it out for the default of 900").optional(),
 });
 
 export type GatewayJwt = z.output<typeof gatewayJwtSchema>;

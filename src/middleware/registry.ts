@@ -1,12 +1,10 @@
 import type { Limits } from "../http/limits.ts";
-import type { Notify } from "../http/notice.ts";
 import type { MiddlewareEntry } from "../policy/policy.ts";
 import { type Problem, ProblemsError } from "../source/problem.ts";
 import { Chains, type Configured, type Resources } from "./chain.ts";
 import { Budget } from "./engine/budget.ts";
 import type { Service, ServiceOptions } from "./grpc/service.ts";
 import type { Registration } from "./registration.ts";
-import type { TokenSigner } from "./signer.ts";
 import type { Middleware } from "./stage.ts";
 
 const BUILT_INS: ReadonlyMap<string, () => Promise<Middleware>> = new Map([
@@ -14,15 +12,10 @@ const BUILT_INS: ReadonlyMap<string, () => Promise<Middleware>> = new Map([
   ["sallyport/secrets", async () => (await import("./builtin/secrets/index.ts")).secrets],
 ]);
 
-export interface RegistryOptions {
+export interface RegistryOptions extends ServiceOptions {
   readonly registrations: readonly Registration[];
   /** Code given to the embedding API, by the name that policies use for it. */
   readonly trusted: Readonly<Record<string, Middleware>>;
-  readonly signer: TokenSigner;
-  readonly sandboxId: string;
-  readonly version: string;
-  readonly limits: Limits;
-  readonly notify: Notify;
 }
 
 /** All the middleware that a policy may name. It is fixed at start-up. */

@@ -1,4 +1,5 @@
 import { createHash, generateKeyPairSync } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { status } from "@grpc/grpc-js";
 import { createLocalJWKSet, decodeJwt, type JSONWebKeySet, jwtVerify } from "jose";
@@ -276,6 +277,30 @@ describe("over TLS", () => {
     const { script, table } = await secured({ answer: amend("describe", { expectedAudience: "urn:other" }) });
     const chain = await rig([{ ...script, table: { ...table, allow_insecure_transport: true } }]);
     expect(chain.service.steps.map(({ token }) => token)).toEqual([undefined, undefined]);
+  });
+
+  test("the system's roots vouch for a service at an address, if its certificate names that address", async () => {
+    async function open(certified: string) {
+      const { script, table } = await secured({}, certified);
+      const service = await startService(script);
+      return openRegistry(
+        [service.table("guard", { grpc_endpoint: service.endpoint.replace("localhost", "127.0.0.1") })],
+        {
+          limits: { middleware_connect_timeout_ms: 100 },
+          systemRoots: () => readFile(table.tls_ca_cert_path, "utf8"),
+        },
+      );
+    }
+    expect((await open("127.0.0.1")).registry.status()).toHaveLength(1);
+    await expect(open("localhost")).rejects.toMatchObject(refusedWith(/altnames/i));
+  });
+
+  test("NODE_TLS_REJECT_UNAUTHORIZED does not make a service trusted", async () => {
+    vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const service = await startService((await secured()).script);
+    const opening = openRegistry([service.table("guard")], { limits: { middleware_connect_timeout_ms: 100 } });
+    await expect(opening).rejects.toMatchObject(refusedWith(/certificate/));
   });
 
   test("an untrusted or misnamed certificate, a bad CA file and a wrong audience stop start-up", async () => {

@@ -23,13 +23,14 @@ export function entry(key: string, middleware: string, more: Partial<MiddlewareE
 
 export async function openRegistry(
   tables: Wire[],
-  more: { limits?: Partial<Limits>; trusted?: Record<string, Middleware> } = {},
+  more: { limits?: Partial<Limits>; trusted?: Record<string, Middleware>; systemRoots?: () => Promise<string> } = {},
 ) {
   const notices: Notice[] = [];
   const signer = await TokenSigner.open({ gatewayJwt: undefined, ownKey: async (make) => make() });
   const registry = await Registry.open({
     registrations: tables.map((table) => registrationSchema.parse(table)),
     trusted: more.trusted ?? {},
+    systemRoots: more.systemRoots,
     signer,
     sandboxId: "box",
     version: "1.2.3",

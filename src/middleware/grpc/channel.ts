@@ -1,5 +1,7 @@
 import { X509Certificate } from "node:crypto";
+import { checkServerIdentity } from "node:tls";
 import { Channel as GrpcChannel, connectivityState, credentials, Metadata } from "@grpc/grpc-js";
+import { DEFAULT_PORT, isAddress } from "../../http/authority.ts";
 import type { Soon } from "../../http/body.ts";
 import { readText } from "../../source/text.ts";
 import type { Registration } from "../registration.ts";
@@ -9,6 +11,9 @@ import { Call } from "./call.ts";
 
 /** A sandbox's token, or without a sandbox the proxy's own. */
 export type Tokens = (sandboxId: string | undefined) => Soon<string>;
+
+/** As PEM, for a registration that names no CA. Without it, the roots built into Node are used. */
+export type SystemRoots = () => Promise<string>;
 
 const OPTIONS = {
   "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
@@ -48,12 +53,27 @@ export class Channel {
     this.#tokens = tokens;
   }
 
-  static async open(registration: Registration, tokens: Tokens | undefined): Promise<Channel> {
+  static async open(
+    registration: Registration,
+    tokens: Tokens | undefined,
+    systemRoots?: SystemRoots,
+  ): Promise<Channel> {
     const { protocol, hostname, port } = new URL(registration.grpc_endpoint);
-    const tls = protocol === "https:";
-    const roots = registration.tls_ca_cert_path === undefined ? null : await readRoots(registration.tls_ca_cert_path);
-    const security = tls ? credentials.createSsl(roots) : credentials.createInsecure();
-    return new Channel(new GrpcChannel(`dns:${hostname}:${port || (tls ? 443 : 80)}`, security, OPTIONS), tokens);
+    const target = `dns:${hostname}:${port || DEFAULT_PORT[protocol === "https:" ? "https" : "http"]}`;
+    if (protocol === "http:")
+      return new Channel(new GrpcChannel(target, credentials.createInsecure(), OPTIONS), tokens);
+
+    const file = registration.tls_ca_cert_path;
+    const roots = file === undefined ? await systemRoots?.() : await readRoots(file);
+    const host = hostname.replace(/^\[|\]$/g, "");
+    const security = credentials.createSsl(roots === undefined ? null : Buffer.from(roots), null, null, {
+      // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
+      rejectUnauthorized: true,
+      checkServerIdentity: (_name, certificate) => checkServerIdentity(host, certificate),
+    });
+    // grpc-js always sends a server name, and TLS forbids an address there. The check above still uses the address.
+    const options = isAddress(host) ? { ...OPTIONS, "grpc.ssl_target_name_override": "unnamed.invalid" } : OPTIONS;
+    return new Channel(new GrpcChannel(target, security, options), tokens);
   }
 
   /** Waits for the connection, so that a service that is starting beside the proxy is not missed. */
@@ -119,14 +139,14 @@ function bearer(token: string): Metadata {
   return metadata;
 }
 
-async function readRoots(file: string): Promise<Buffer> {
+async function readRoots(file: string): Promise<string> {
   const pem = await readText(file);
   const blocks = pem.split(/(?=-----BEGIN )/).filter((block) => block.startsWith("-----BEGIN "));
   if (blocks.length === 0 || !blocks.every((block) => block.startsWith("-----BEGIN CERTIFICATE-----"))) {
     throw new Error(`${file} must hold PEM certificates and nothing else`);
   }
   try {
-    return Buffer.from(blocks.map((block) => new X509Certificate(block).toString()).join(""));
+    return blocks.map((block) => new X509Certificate(block).toString()).join("");
   } catch (cause) {
     throw new Error(`${file} holds a damaged certificate`, { cause });
   }

@@ -8,7 +8,7 @@ import { type Dialect, type Middleware, type StageFactory, StageFailure } from "
 import { encodedSize, type Init } from "../wire/codec.ts";
 import { type Method, METHODS } from "../wire/methods.ts";
 import { toStruct } from "../wire/values.ts";
-import { Channel } from "./channel.ts";
+import { Channel, type SystemRoots } from "./channel.ts";
 import type { Peer } from "./envelope.ts";
 import { requestHooks, responseHooks } from "./hooks.ts";
 import { legacyRequests } from "./legacy-request.ts";
@@ -24,6 +24,7 @@ export interface ServiceOptions {
   readonly version: string;
   readonly limits: Limits;
   readonly notify: Notify;
+  readonly systemRoots?: SystemRoots;
 }
 
 /** A registered gRPC service, of either generation. */
@@ -55,7 +56,7 @@ export class Service implements Middleware {
     // Made now, so that loading the signer is not taken out of a call's time.
     await Promise.all([tokens?.(undefined), tokens?.(options.sandboxId)]);
 
-    const channel = await Channel.open(registration, tokens);
+    const channel = await Channel.open(registration, tokens, options.systemRoots);
     try {
       await channel.connect(limits.middleware_connect_timeout_ms);
       const request = { gateway: introduction(options.version) };
