@@ -3,12 +3,12 @@ import { InvalidArgumentError, type Command } from "commander";
 import type { ProxyOptions } from "../config/options.ts";
 import type { Caller } from "../http/caller.ts";
 import { isToken } from "../http/headers.ts";
-import { addProxyFlags } from "./flags.ts";
+import { addProxyFlags, repeated } from "./flags.ts";
 
 interface Options extends ProxyOptions {
   binary?: string;
   ancestor?: string[];
-  header?: [string, string][];
+  header?: string[];
   body?: string;
   message?: string;
   json?: boolean;
@@ -25,11 +25,8 @@ export function register(program: Command): void {
     .argument("<method>", "such as GET; CONNECT asks about the connection alone", parseMethod)
     .argument("<url>", "http, https, ws or wss; for CONNECT, HOST:PORT")
     .option("--binary <path>", "the program that sends it (default: one that cannot be identified)")
-    .option("--ancestor <path>", "a program above it; repeatable", (path, earlier: string[] = []) => [...earlier, path])
-    .option("-H, --header <line>", '"Name: value"; repeatable', (line, earlier: [string, string][] = []) => [
-      ...earlier,
-      parseHeader(line),
-    ])
+    .option("--ancestor <path>", "a program above it; repeatable", repeated)
+    .option("-H, --header <line>", '"Name: value"; repeatable', repeated)
     .option("--body <text>", "the body, or @FILE, for GraphQL, JSON-RPC and MCP rules")
     .option("--message <text>", "a text message sent once the WebSocket is open")
     .option("--json", "print one JSON object");
@@ -37,7 +34,7 @@ export function register(program: Command): void {
 }
 
 async function run(method: string, url: string, flags: Options): Promise<void> {
-  const { binary, ancestor = [], header: headers = [], body: bodyText, message, json, ...options } = flags;
+  const { binary, ancestor = [], header = [], body: bodyText, message, json, ...options } = flags;
   if (method !== "CONNECT" && !url.includes("://")) throw new Error(`give a whole URL, such as https://${url}`);
   if (ancestor.length > 0 && binary === undefined) throw new Error("--ancestor goes with --binary");
   if (message !== undefined && !/^wss?:/i.test(url)) throw new Error("--message goes with a ws:// or wss:// URL");
@@ -59,7 +56,7 @@ async function run(method: string, url: string, flags: Options): Promise<void> {
       : { kind: "program", pid: 0, executable: find(binary), ancestors: ancestor.map(find) };
   const body = bodyText === undefined ? undefined : await readBody(bodyText);
 
-  const question = { method, url, headers, body, message, caller };
+  const question = { method, url, headers: header.map(parseHeader), body, message, caller };
   const explanation = await explain(question, rules, settings);
   console.log((json ? asJson : asText)(question, explanation));
   process.exitCode = explanation.refusal ? 1 : 0;
@@ -72,7 +69,7 @@ function parseMethod(text: string): string {
 
 function parseHeader(line: string): [string, string] {
   const [, name = "", value = ""] = /^([^:]*):(.*)$/s.exec(line) ?? [];
-  if (!isToken(name)) throw new InvalidArgumentError('Write a header as "Name: value".');
+  if (!isToken(name)) throw new Error('write a header as "Name: value"');
   // On the wire, a header is bytes.
   return [name, Buffer.from(value.trim()).toString("latin1")];
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ties } from "../policy/conflicts.ts";
 import { bySpecificity, selectEndpoint, type CompiledEndpoint } from "../policy/endpoint.ts";
-import { grant, type EntryData, type Grant } from "../policy/grant.ts";
+import { grant, grantCopy, type EntryData, type Grant } from "../policy/grant.ts";
 import type { Policy, Visit } from "../policy/policy.ts";
 import type { EndpointSpec, MatcherSpec } from "../policy/schema.ts";
 import { foldPath } from "./fold.ts";
@@ -25,18 +25,34 @@ export class Planner {
   /** Undefined if the need has to wait for the next version. */
   plan({ authority, caller, attempts, encodedSlashes }: Need): Edit[] | undefined {
     const visit = { policy: this.#policy, authority, caller };
+    // The flag comes first, as endpoints that are added later copy it.
     const slashed = [...new Set(encodedSlashes.flatMap((path) => refusingEncodedSlash(visit, path)))];
-    // Endpoints that are added later copy the flag from these.
-    const grants = slashed.length > 0 ? [] : grant(visit, attempts, foldPath);
+    if (slashed.length > 0) return this.#allowEncodedSlash(visit, slashed);
 
-    const amended = [...slashed, ...grants.flatMap((each) => (each.kind === "rules" ? [each.endpoint] : []))];
-    if (!amended.every((endpoint) => this.#canEdit(endpoint))) return [];
-    if (amended.some((endpoint) => this.#touched.has(endpoint))) return undefined;
-    for (const endpoint of amended) this.#touched.add(endpoint);
-    return [
-      ...slashed.map(({ site }) => ({ path: site.path, add: { allow_encoded_slash: true } })),
-      ...grants.flatMap((each) => (each.kind === "rules" ? amend(each) : this.#place(visit, each))),
-    ];
+    const grants = grant(visit, attempts, foldPath).filter(
+      (each) => each.kind === "entry" || this.#canEdit(each.endpoint),
+    );
+    return this.#amending(
+      grants.flatMap((each) => (each.kind === "rules" ? [each.endpoint] : [])),
+      () => grants.flatMap((each) => (each.kind === "rules" ? amend(each) : this.#place(visit, each))),
+    );
+  }
+
+  #allowEncodedSlash(visit: Visit, endpoints: readonly CompiledEndpoint[]): Edit[] | undefined {
+    const add = { allow_encoded_slash: true };
+    // An endpoint that says `false` has given its answer.
+    if (endpoints.some(({ spec }) => spec.allow_encoded_slash === false)) return [];
+    const provided = endpoints.find(({ site }) => site.inProfile);
+    if (provided)
+      return grantCopy(visit, provided, add).flatMap((copy) => (copy.kind === "entry" ? this.#place(visit, copy) : []));
+    return this.#amending(endpoints, () => endpoints.map(({ site }) => ({ path: site.path, add })));
+  }
+
+  #amending(endpoints: readonly CompiledEndpoint[], edits: () => Edit[]): Edit[] | undefined {
+    if (!endpoints.every((endpoint) => this.#canEdit(endpoint))) return [];
+    if (endpoints.some((endpoint) => this.#touched.has(endpoint))) return undefined;
+    for (const endpoint of endpoints) this.#touched.add(endpoint);
+    return edits();
   }
 
   /** Beside what the same program already has at that destination, or else in an entry of its own. */
@@ -61,9 +77,8 @@ export class Planner {
     });
   }
 
-  /** A provider's endpoints are written in its profile. */
   #canEdit({ site }: CompiledEndpoint): boolean {
-    return site.document === this.#policy.root.document && this.#text.canEdit([...site.path, "rules"]);
+    return !site.inProfile && this.#text.canEdit([...site.path, "rules"]);
   }
 
   #freeKey(name: string): string {
@@ -75,12 +90,11 @@ export class Planner {
   }
 }
 
-/** The endpoints that need `allow_encoded_slash` for this path. One that says `false` has had its answer. */
+/** The endpoints that need `allow_encoded_slash` for this path. */
 export function refusingEncodedSlash({ policy, authority, caller }: Visit, path: string): CompiledEndpoint[] {
   const serving = selectEndpoint(bySpecificity(policy.endpointsFor(authority, caller)), path);
   if (!serving || serving.allowEncodedSlash) return [];
-  const bound = policy.endpointsAt(authority).filter((other) => other === serving || ties(other, serving));
-  return bound.some(({ spec }) => spec.allow_encoded_slash === false) ? [] : bound;
+  return policy.endpointsAt(authority).filter((other) => other === serving || ties(other, serving));
 }
 
 function amend({ endpoint: { spec, site }, rules }: Grant & { kind: "rules" }): Edit {

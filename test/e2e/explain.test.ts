@@ -150,5 +150,5 @@ test("explain and the live proxy agree", async () => {
     outcomes.add(refusal?.cause ?? "allowed");
   });
   await fc.assert(agree, { seed: 4, numRuns: 200 });
-  expect([...outcomes].sort()).toEqual(["allowed", "binary", "deny_rule", "host", "malformed", "protocol", "rule"]);
+  expect(outcomes).toEqual(new Set(["allowed", "binary", "deny_rule", "host", "malformed", "protocol", "rule"]));
 });

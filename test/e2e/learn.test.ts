@@ -112,6 +112,30 @@ describe("the command", () => {
     expect(read(dir)).toBe("version: 1\n");
   });
 
+  test("builds on a provider's endpoints without editing its profile", async () => {
+    const [dst_endpoint, path] = [{ domain: "api.github.com", port: 443 }, "/repos/a/b/branches/x%2Fy"];
+    const mutation = { protocol: "graphql", path: "/graphql", type: "mutation", name: "", fields: ["addStar"] };
+    const events = [
+      { dst_endpoint, http_request: { url: { path } }, unmapped: { cause: "protocol" } },
+      { dst_endpoint, unmapped: { cause: "rule", attempts: [{ protocol: "rest", method: "POST", path: "/gists" }] } },
+      { dst_endpoint, unmapped: { cause: "rule", attempts: [mutation] } },
+    ];
+    const dir = tempDir({ "policy.yaml": POLICY, log: events.map((event) => JSON.stringify(event)).join("\n") });
+    const flags = ["--policy", "policy.yaml", "--provider", "github"];
+    // Every GraphQL endpoint for a path must allow an operation, so only the profile itself could.
+    expect((await write(dir, "", [...flags, "--yes"])).stderr).toContain("not learned for api.github.com:443");
+    const status = async (method, target, ...more) =>
+      (await sallyport(["explain", ...flags, method, `https://api.github.com${target}`, ...more], dir)).status;
+    const star = ["--body", '{"query":"mutation { addStar }"}'];
+    const verdicts = [
+      status("GET", path),
+      status("POST", "/gists"),
+      status("POST", "/graphql", ...star),
+      status("PUT", "/gists"),
+    ];
+    expect(await Promise.all(verdicts)).toEqual([0, 0, 1, 1]);
+  });
+
   test("extends the bundled policy into the user's own", async () => {
     const dir = prepare();
     await write(dir, "", ["--yes"]);

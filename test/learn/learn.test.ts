@@ -37,7 +37,7 @@ async function learnFrom(text, lines, pinned = []) {
     ...proposal,
     entries: parse(proposal.text).network_policies,
     said: proposal.notes.map(({ message }) => message).join("\n"),
-    verdict(attempt, { host = HOST, program = CURL } = {}) {
+    verdict: (attempt, { host = HOST, program = CURL } = {}) => {
       const admission = policy.admit(
         { host, port: 443 },
         { kind: "program", pid: 1, executable: program, ancestors: [] },
@@ -141,7 +141,10 @@ test("an encoded slash is let through, unless the endpoint says no", async () =>
   const log = [event("protocol", undefined, { method: "GET", path: "/@a%2Fb" })];
   expect((await learnFrom(policyOf(READ_ONLY), log)).entries.own.endpoints[0].allow_encoded_slash).toBe(true);
   const refusing = policyOf({ ...READ_ONLY, allow_encoded_slash: false });
-  expect((await learnFrom(refusing, log)).text).toBe(refusing);
+  expect(await learnFrom(refusing, log)).toMatchObject({
+    text: refusing,
+    said: expect.stringContaining("not learned"),
+  });
 });
 
 test("a refused look-up opens the usual port, unless the log shows the real one", async () => {
@@ -178,7 +181,14 @@ test("localhost is proposed once the operator has pinned it", async () => {
 });
 
 test("the agent's text stays literal in every style of file", async () => {
-  const piece = fc.constantFrom(..."*?[]{},\\!#:&'\"|>%@ -/\n\u2028a", "**", ": ", "\n  evil: {}\n", "${x}", "$&");
+  const piece = fc.constantFrom(
+    ..."*?[]{},\\!#:&'\"|>%@ -/\n\u2028a".split(""),
+    "**",
+    ": ",
+    "\n  evil: {}\n",
+    "${x}",
+    "$&",
+  );
   const text = fc.array(piece, { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join(""));
   const style = fc.constantFrom(EMPTY, '{"version":1}', "{ version: 1, network_policies: {} }");
   const property = fc.asyncProperty(style, text, text, text, async (start, name, path, host) => {
