@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { closeSync, createReadStream, fstatSync, openSync, readlinkSync } from "node:fs";
+import { closeSync, fstatSync, openSync, read, readlinkSync } from "node:fs";
+import { promisify } from "node:util";
 import { LRUCache } from "lru-cache";
 import { ifVisible } from "./processes.ts";
 
 const CACHED_DIGESTS = 4096;
-const CHUNK_BYTES = 512 * 1024;
+const CHUNK_BYTES = 256 * 1024;
 
 export interface RunningFile {
   readonly path: string;
@@ -41,8 +42,17 @@ export class Executables {
   }
 }
 
+/** One buffer serves the whole file: a stream's discarded chunks would stay in memory long after. */
 async function hashAndClose(fd: number): Promise<string> {
   const hash = createHash("sha256");
-  for await (const chunk of createReadStream("", { fd, highWaterMark: CHUNK_BYTES })) hash.update(chunk as Buffer);
-  return hash.digest("hex");
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await promisify(read)(fd, chunk, 0, chunk.length, null);
+      if (bytesRead === 0) return hash.digest("hex");
+      hash.update(chunk.subarray(0, bytesRead));
+    }
+  } finally {
+    closeSync(fd);
+  }
 }

@@ -8,6 +8,9 @@ import { Pins } from "./pins.ts";
 
 const LOOPBACK = /^(?:::ffff:)?127\.|^::1$/;
 
+/** The worker keeps next to nothing, and its heap would otherwise grow by tens of megabytes under load. */
+const SMALL_HEAP = { maxYoungGenerationSizeMb: 3 };
+
 /** Finds the program behind a connection. The search runs in a worker thread, which starts at the first question. */
 export class Identifier {
   readonly #timeoutMs: number;
@@ -66,7 +69,7 @@ export class Identifier {
   #start(): Worker {
     const file = createRequire(import.meta.url).resolve("#dist/identity/worker.js");
     // An embedding application's loaders and flags are not meant for this thread, and neither are its secrets.
-    const worker = new Worker(file, { workerData: this.#scope, execArgv: [], env: {} });
+    const worker = new Worker(file, { workerData: this.#scope, execArgv: [], env: {}, resourceLimits: SMALL_HEAP });
     worker.on("message", ({ id, finding }: Answer) => this.#settle(id, this.#pins.check(finding)));
     worker.on("error", (error) => {
       if (this.#worker === worker) void this.#stop(`the search failed (${error.message})`);
