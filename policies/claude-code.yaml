@@ -1,9 +1,20 @@
 # Claude Code with an API key: it can talk to the model and read its own settings. It cannot upload files, send
 # telemetry or update itself, and neither it nor the commands that it runs can reach any other host.
 #
-#   sallyport run --policy claude-code.yaml --provider anthropic -- claude
+#   sallyport run --policy claude-code.yaml -- claude
 #
-# Tested against local stand-ins, not the real service. When a version needs more, `sallyport learn` finds it.
+# Give it the key through these lines in ~/.config/sallyport/sallyport.toml. `--provider anthropic` works too, but that
+# profile opens the whole API to every program.
+#
+#   [providers.anthropic]
+#   key = "ANTHROPIC_API_KEY"
+#   header = ["x-api-key", "authorization"]
+#   endpoints = ["api.anthropic.com"]
+#   require_credential = true
+#   allow_anonymous = true
+#
+# Tested against local stand-ins, not the real service. `claude -p` of version 2.1 gets its answer; its telemetry and
+# feature flags are refused. When another mode or version needs more, `sallyport learn` finds it.
 version: 1
 
 network_policies:

@@ -1,9 +1,18 @@
 # Codex with an API key: it can talk to the model. It cannot upload files, fetch plugins or update itself, and neither
 # it nor the commands that it runs can reach any other host.
 #
-#   sallyport run --policy codex.yaml --provider openai -- codex
+#   sallyport run --policy codex.yaml -- codex exec "..."
 #
-# Tested against local stand-ins, not the real service. When a version needs more, `sallyport learn` finds it.
+# Give it the key through these lines in ~/.config/sallyport/sallyport.toml. `--provider openai` works too, but that
+# profile opens the whole API to every program.
+#
+#   [providers.openai]
+#   key = "CODEX_API_KEY"
+#   endpoints = ["api.openai.com"]
+#   require_credential = true
+#
+# Tested against local stand-ins, not the real service. `codex exec` of version 0.177 gets its answer; its calls to
+# chatgpt.com and GitHub are refused. When another mode or version needs more, `sallyport learn` finds it.
 version: 1
 
 network_policies:
