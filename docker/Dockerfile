@@ -7,7 +7,7 @@ RUN docker/assemble /opt/sallyport
 FROM node:24-alpine
 COPY --from=build /opt/sallyport /opt/sallyport
 # A new volume takes its owner from the folder that it covers.
-RUN ln -s /opt/sallyport/dist/cli/main.js /usr/local/bin/sallyport \
+RUN ln -s /opt/sallyport/dist/bin/sallyport.cjs /usr/local/bin/sallyport \
   && install -d -o 1000 -g 1000 -m 0700 /var/lib/sallyport \
   && install -d -o 1000 -g 1000 -m 0755 /var/lib/sallyport/public
 

@@ -1,5 +1,7 @@
+import { isatty } from "node:tty";
 import type { Command } from "commander";
 import type { ProxyOptions } from "../config/settings.ts";
+import type { Change } from "../confine/trust.ts";
 import { addProxyFlags } from "./flags.ts";
 import { ownCommand, shellQuote } from "./shell.ts";
 
@@ -37,7 +39,7 @@ function collect(value: string, earlier: string[] = []): string[] {
 }
 
 async function run(command: string[], flags: RunOptions): Promise<number> {
-  const { write = [], read = [], env: passed = [], trust = false, unconfined, ...options } = flags;
+  const { write = [], read = [], env: passed = [], trust, unconfined, ...options } = flags;
   const invocation = { command, options, learnCommand: (auditFile: string) => learnCommand(auditFile, options) };
   if (unconfined) return (await import("../confine/unconfined.ts")).runUnconfined(invocation);
 
@@ -52,10 +54,24 @@ async function run(command: string[], flags: RunOptions): Promise<number> {
   const network = new NetworkNamespace(tools);
   try {
     const { runConfined } = await import("../confine/confined.ts");
-    return await runConfined({ ...invocation, passed, trust, places, tools, network });
+    const approve = trust ? async () => {} : askAbout;
+    return await runConfined({ ...invocation, passed, approve, places, tools, network });
   } finally {
     network.close();
   }
+}
+
+async function askAbout(changes: readonly Change[]): Promise<void> {
+  const { difference, Questions } = await import("../learn/terminal.ts");
+  for (const { file, before = "", now } of changes) process.stderr.write(await difference(file, before, now));
+  const subject = changes.map(({ file }) => file).join(" and ");
+  if (!isatty(0) || !isatty(2)) {
+    throw new Error(`${subject} changed since the last run; if the change above is yours, run again with --trust`);
+  }
+  const questions = new Questions();
+  const agreed = await questions.agrees("This changed since the last run. Is the change yours?");
+  questions.close();
+  if (!agreed) throw new Error(`the change to ${subject} was not accepted`);
 }
 
 function learnCommand(auditFile: string, options: ProxyOptions): string {

@@ -15,13 +15,13 @@ import { findProgram, follow, searchFolders, statOf } from "./paths.ts";
 import type { Places } from "./places.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 import { type Invocation, Session } from "./session.ts";
-import { confirmChanges } from "./trust.ts";
+import { type Approve, confirmChanges } from "./trust.ts";
 import { openPrivateHome } from "./workspace.ts";
 
 export interface ConfinedRun extends Invocation {
   /** Variables to pass although they look like secrets. */
   readonly passed: readonly string[];
-  readonly trust: boolean;
+  readonly approve: Approve;
   readonly places: Places;
   readonly tools: HostTools;
   readonly network: NetworkNamespace;
@@ -78,14 +78,14 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
   });
 }
 
-async function reviewInputs(settings: Session["settings"], { places, trust }: ConfinedRun): Promise<Inputs> {
+async function reviewInputs(settings: Session["settings"], { places, approve }: ConfinedRun): Promise<Inputs> {
   const { providers, problems } = await loadProviders(settings.providers);
   if (!providers) throw new ProblemsError(problems);
   const inputs = inputsOf(settings, providers.sources);
 
   // These have no last copy to compare with, and a link could be turned to any file of the user's.
   places.refuseLinks([...inputs.secrets, settings.auditLog, settings.stateDir]);
-  await confirmChanges(inputs.controls, places, await StateFolder.open(settings.stateDir), trust);
+  await confirmChanges(inputs.controls, places, await StateFolder.open(settings.stateDir), approve);
   return inputs;
 }
 

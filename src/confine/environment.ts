@@ -1,3 +1,5 @@
+import { addGitSettings } from "../proxy/environment.ts";
+
 /** They lead to the host's sockets and folders, or to another proxy, and none of that exists inside. */
 const HOST_ONLY =
   /^(?:SSH_AUTH_SOCK|SSH_AGENT_PID|GPG_AGENT_INFO|DBUS_.*|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DOCKER_HOST|TMUX|TMUX_PANE|XDG_RUNTIME_DIR|XDG_\w+_HOME|TMPDIR|TMP|TEMP|OLDPWD)$/;
@@ -27,9 +29,24 @@ export function commandEnvironment({ inherited, agent, secretNames }: Environmen
     const isSecret = secretNames.includes(name) || secrets.some((secret) => value.includes(secret));
     if (!isSecret && !OTHER_ROUTE.test(name)) kept[name] = value;
   }
-  // The JVM takes the last value of a property, so the user's other options can stay.
+  // The JVM and git take the last value of a setting, so the user's others can stay.
   const javaOptions = [kept.JAVA_TOOL_OPTIONS, agent.JAVA_TOOL_OPTIONS].filter(Boolean).join(" ");
-  return { ...kept, ...agent, JAVA_TOOL_OPTIONS: javaOptions };
+  return {
+    ...kept,
+    ...agent,
+    ...addGitSettings({}, [...gitSettings(kept), ...gitSettings(agent)]),
+    JAVA_TOOL_OPTIONS: javaOptions,
+  };
+}
+
+/** Without any whose value was removed as a secret: git would refuse to run for the gap. */
+function gitSettings(environment: Readonly<Record<string, string>>): [string, string][] {
+  const settings: [string, string][] = [];
+  for (let index = 0; index < Number(environment.GIT_CONFIG_COUNT); index++) {
+    const [key, value] = [environment[`GIT_CONFIG_KEY_${index}`], environment[`GIT_CONFIG_VALUE_${index}`]];
+    if (key !== undefined && value !== undefined) settings.push([key, value]);
+  }
+  return settings;
 }
 
 /** Under confinement the command also goes without what looks like a secret, unless the user passes it by name. */

@@ -1,7 +1,7 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { tempDir, writeFiles } from "../support/files.ts";
@@ -43,7 +43,10 @@ export function machine({
   asNobody,
 }: RunSetup = {}) {
   const dir = tempDir({ "home/.profile": "", "work/.keep": "", "origin-ca.pem": originCa.pem, ...files });
-  const [home, work, stateDir, policyFile] = ["home", "work", "state", "policy.yaml"].map((name) => join(dir, name));
+  const home = join(dir, "home");
+  const work = join(dir, "work");
+  const stateDir = join(dir, "state");
+  const policyFile = join(dir, "policy.yaml");
   const setPolicy = (next: object) =>
     writeFiles(dir, { "policy.yaml": stringify(next, { aliasDuplicateObjects: false }) });
   setPolicy(policy);
@@ -53,7 +56,12 @@ export function machine({
   const args = (command: string[], extra: string[] = []) => [
     asNobody ? commandForNobody() : CLI,
     "run",
-    ...["--policy", policyFile, "--state-dir", stateDir, "--upstream-ca", join(dir, "origin-ca.pem")],
+    "--policy",
+    policyFile,
+    "--state-dir",
+    stateDir,
+    "--upstream-ca",
+    join(dir, "origin-ca.pem"),
     ...hosts.flatMap((host) => ["--resolve", `${host}=127.0.0.1`]),
     ...flags,
     ...extra,
@@ -84,7 +92,17 @@ export function machine({
   }
 
   return {
-    ...{ dir, home, work, stateDir, policyFile, options, setPolicy, args, run, start, events },
+    dir,
+    home,
+    work,
+    stateDir,
+    policyFile,
+    options,
+    setPolicy,
+    args,
+    run,
+    start,
+    events,
     sh: (script: string, extra?: string[]) => run(["sh", "-c", script], extra),
     node: (script: string, extra?: string[]) => run([process.execPath, "-e", script], extra),
   };
@@ -99,5 +117,5 @@ function commandForNobody() {
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   }
   execFileSync("chmod", ["-R", "a+rX", copy]);
-  return join(copy, "dist/cli/main.js");
+  return join(copy, relative(ROOT, CLI));
 }

@@ -113,7 +113,7 @@ async function pipInstall(): Promise<Job> {
 async function webSocket(): Promise<Job> {
   const { port, server } = await startOrigin();
   new WebSocketServer({ server }).on("connection", (socket) =>
-    socket.on("message", (data) => socket.send(`echo ${data}`)),
+    socket.on("message", (data: Buffer) => socket.send(`echo ${data.toString()}`)),
   );
   return {
     port,

@@ -22,7 +22,7 @@ function settingsFrom(file: string, port: number) {
 }
 
 /** Starts a server and waits for its output to match. */
-async function serve([program, ...args]: string[], env: NodeJS.ProcessEnv, ready: RegExp) {
+async function serve([program = "", ...args]: string[], env: NodeJS.ProcessEnv, ready: RegExp) {
   const child = spawn(program, args, { env });
   onTestFinished(() => void child.kill("SIGKILL"));
   let output = "";
@@ -62,6 +62,8 @@ describe("the files in docker/", () => {
   });
 });
 
+type End<Name> = [host: Name, address: string];
+
 /** Hosts that are connected to each other as the test says, and to nothing else. */
 function namespaces<Name extends string>(...names: Name[]) {
   const prefix = `sallyport-${randomBytes(4).toString("hex")}`;
@@ -73,7 +75,7 @@ function namespaces<Name extends string>(...names: Name[]) {
   }
   return {
     on: (name: Name, ...command: string[]) => ["ip", "netns", "exec", `${prefix}-${name}`, ...command],
-    connect(network: string, ...ends: [Name, address: string][]) {
+    connect: (network: string, ...ends: [End<Name>, End<Name>]) => {
       ip(ends[0][0], `link add ${network} type veth peer name ${network} netns ${prefix}-${ends[1][0]}`);
       for (const [name, address] of ends) {
         ip(name, `address add ${address}/24 dev ${network}`);
@@ -93,7 +95,9 @@ test.runIf(canMakeNetworks)("in the Compose file's networks, the agent's only wa
     "compose.yaml": fs.readFileSync(join(DOCKER, "compose/compose.yaml")),
     "sallyport/sallyport.toml": settingsFrom("compose/config/sallyport.toml", 443),
     "sallyport/policy.yaml": stringify(allowing({ host: HOST, port: 443 })),
-    ...{ cert, key, "origin-ca.pem": originCa.pem },
+    cert,
+    key,
+    "origin-ca.pem": originCa.pem,
   });
   const stateDir = join(dir, "state/sallyport");
   const env = cleanEnv(dir, { XDG_CONFIG_HOME: dir, XDG_STATE_HOME: join(dir, "state"), ...SECRETS });
@@ -122,7 +126,7 @@ test.runIf(canMakeNetworks)("in the Compose file's networks, the agent's only wa
   await serve(on("proxy", process.execPath, CLI, ...services.proxy.command, ...pins), env, /listening on/);
 
   const sh = (host: "agent" | "proxy" | "origin", script: string) => {
-    const [program, ...args] = on(host, "sh", "-c", script);
+    const [program = "", ...args] = on(host, "sh", "-c", script);
     return exec(program, args, { env: cleanEnv(dir, variables) });
   };
   const url = `https://${HOST}`;
@@ -153,7 +157,7 @@ test.runIf(canConfine && needs("curl"))(
     const origin = await startOrigin((_, response) => response.end("hello"));
     const dir = tempDir({ "origin-ca.pem": originCa.pem });
     const [deployment] = parseAllDocuments(fs.readFileSync(join(DOCKER, "kubernetes/proxy.yaml"), "utf8"));
-    const { containers, volumes } = deployment.toJS().spec.template.spec;
+    const { containers, volumes } = deployment!.toJS().spec.template.spec;
 
     const made = join(dir, "made");
     await sallyport(["init", "--state-dir", made]);
@@ -170,10 +174,10 @@ test.runIf(canConfine && needs("curl"))(
     const pod = join(dir, "pod");
     const env = cleanEnv(dir, { XDG_CONFIG_HOME: `${pod}/config`, XDG_STATE_HOME: `${pod}/state`, ...SECRETS });
     const command = [
-      ...["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--ro-bind", pod, pod],
-      ...[process.execPath, CLI, ...containers[0].args, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
-      ...["--resolve", `${HOST}=127.0.0.1`, "--upstream-ca", join(dir, "origin-ca.pem")],
-    ];
+      ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--ro-bind", pod, pod],
+      [process.execPath, CLI, ...containers[0].args, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
+      ["--resolve", `${HOST}=127.0.0.1`, "--upstream-ca", join(dir, "origin-ca.pem")],
+    ].flat();
     const logs = await Promise.all([serve(command, env, /console: .*#/), serve(command, env, /console: .*#/)]);
 
     // Made once, from the original folder, and good for either replica.

@@ -52,7 +52,7 @@ describe.runIf(canConfine && needs("curl")).each(users)("as $who", ({ asNobody }
     expect(stdout).toMatch(/^ok\n.*SHOP_TOKEN=/s);
     expect(stdout).not.toContain(SECRET);
     expect(stdout).not.toContain("PRIVATE KEY");
-    expect(origin.requests[0].headers.authorization).toBe(`Bearer ${SECRET}`);
+    expect(origin.requests[0]?.headers.authorization).toBe(`Bearer ${SECRET}`);
   });
 
   test("a direct connection, a DNS query and the host's Unix sockets all fail", async () => {
@@ -82,7 +82,7 @@ describe.runIf(canConfine && needs("curl")).each(users)("as $who", ({ asNobody }
     expect([tcp.accepted(), reached]).toEqual([0, 0]);
 
     // The same script does get through without confinement.
-    expect((await box.node(script[2], ["--unconfined"])).stdout).toBe("hello\n");
+    expect((await box.node(script[2]!, ["--unconfined"])).stdout).toBe("hello\n");
   });
 
   test("an entry for node admits neither curl nor, through ancestry, everything", async () => {
@@ -206,6 +206,13 @@ describe.runIf(canConfine)("the command's life", () => {
 
   test("it cannot make a user namespace, in which it could pose as another program", async () => {
     expect((await machine().run(["unshare", "--user", "true"])).stderr).toContain("Operation not permitted");
+  });
+
+  test.runIf(needs("git"))("the user's own git and Java settings stay beside the proxy's", async () => {
+    const git = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.abbrev", GIT_CONFIG_VALUE_0: "9" };
+    const box = machine({ env: { ...git, JAVA_TOOL_OPTIONS: "-Xmx1g" } });
+    const { stdout } = await box.sh("git config core.abbrev; git config http.version; echo $JAVA_TOOL_OPTIONS");
+    expect(stdout).toMatch(/^9\nHTTP\/1.1\n-Xmx1g -Dhttp.proxyHost/);
   });
 
   test("variables that look like secrets are withheld unless named, and a failure says so", async () => {
