@@ -1,20 +1,26 @@
+type GitSetting = readonly [key: string, value: string];
+
 /** git reads no token variable, so it is given a credential helper that answers with the placeholder. */
-export function gitVariables(logins: readonly { host: string; placeholder: string }[]): Record<string, string> {
-  const entries = logins.flatMap(({ host, placeholder }) => [
+export function gitLogin(host: string, placeholder: string): GitSetting[] {
+  const key = `credential.https://${host}.helper`;
+  return [
     // An empty helper sets aside the user's own, which would offer a real token or store the placeholder.
-    { key: `credential.https://${host}.helper`, value: "" },
-    {
-      key: `credential.https://${host}.helper`,
-      value: `!f() { echo username=x-access-token; echo password=${placeholder}; }; f`,
-    },
-    // Over HTTP/2, git with libcurl 7.88 can hang for good when a push runs out of window near its end.
-    { key: `http.https://${host}.version`, value: "HTTP/1.1" },
-  ]);
-  if (entries.length === 0) return {};
-  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(entries.length) };
-  entries.forEach(({ key, value }, index) => {
-    variables[`GIT_CONFIG_KEY_${index}`] = key;
-    variables[`GIT_CONFIG_VALUE_${index}`] = value;
-  });
+    [key, ""],
+    [key, `!f() { echo username=x-access-token; echo password=${placeholder}; }; f`],
+  ];
+}
+
+/** The variables that put these settings after those that `environment` already gives git. */
+export function addGitSettings(
+  environment: Readonly<Record<string, string>>,
+  settings: readonly GitSetting[],
+): Record<string, string> {
+  const first = Number(environment.GIT_CONFIG_COUNT) || 0;
+  const variables: Record<string, string> = {};
+  for (const [index, [key, value]] of settings.entries()) {
+    variables.GIT_CONFIG_COUNT = String(first + index + 1);
+    variables[`GIT_CONFIG_KEY_${first + index}`] = key;
+    variables[`GIT_CONFIG_VALUE_${first + index}`] = value;
+  }
   return variables;
 }

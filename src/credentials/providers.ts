@@ -5,7 +5,7 @@ import type { Policy } from "../policy/policy.ts";
 import { ProblemsError, type Problem } from "../source/problem.ts";
 import { reaches } from "./binding.ts";
 import { sourcesOf, type Credential } from "./credential.ts";
-import { gitVariables } from "./git.ts";
+import { addGitSettings, gitLogin } from "./git.ts";
 import { describePlace } from "./place.ts";
 import { formatPlaceholder, type PlaceholderKey } from "./placeholder.ts";
 import { checkPolicy } from "./policy-check.ts";
@@ -86,7 +86,6 @@ export class Providers {
   /** The agent's variables. In `env`, a placeholder stands for the secret that it replaced. */
   placeholders(policy: Policy, key: PlaceholderKey, sandboxId: string, env: NodeJS.ProcessEnv): Record<string, string> {
     const variables: Record<string, string> = {};
-    const logins: { host: string; placeholder: string }[] = [];
     for (const provider of this.list) {
       for (const credential of offered(provider, env)) {
         const expired = credential.expiresAt !== 0 && credential.expiresAt <= Date.now();
@@ -95,10 +94,11 @@ export class Providers {
           variables[variable] = formatPlaceholder(handle, credential.prefix);
         }
         const placeholder = variables[credential.keys[0] ?? ""];
-        if (placeholder) logins.push(...credential.gitHosts.map((host) => ({ host, placeholder })));
+        const logins = placeholder ? credential.gitHosts.flatMap((host) => gitLogin(host, placeholder)) : [];
+        Object.assign(variables, addGitSettings(variables, logins));
       }
     }
-    return { ...variables, ...gitVariables(logins) };
+    return variables;
   }
 
   /** The credentials that a request to this place could use. */
