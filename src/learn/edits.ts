@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { ties } from "../policy/conflicts.ts";
-import { bySpecificity, selectEndpoint, type CompiledEndpoint } from "../policy/endpoint.ts";
+import type { CompiledEndpoint } from "../policy/endpoint.ts";
 import { grant, grantCopy, type EntryData, type Grant } from "../policy/grant.ts";
 import type { Policy, Visit } from "../policy/policy.ts";
 import type { EndpointSpec, MatcherSpec } from "../policy/schema.ts";
 import { foldPath } from "./fold.ts";
 import type { Need } from "./needs.ts";
+import { refusingEncodedSlash } from "./standing.ts";
 import type { Edit, YamlText } from "./yaml-text.ts";
 
 /** Works out where in one version of a policy's text each need is best met. */
@@ -88,13 +88,6 @@ export class Planner {
     this.#keys.add(key);
     return key;
   }
-}
-
-/** The endpoints that need `allow_encoded_slash` for this path. */
-export function refusingEncodedSlash({ policy, authority, caller }: Visit, path: string): CompiledEndpoint[] {
-  const serving = selectEndpoint(bySpecificity(policy.endpointsFor(authority, caller)), path);
-  if (!serving || serving.allowEncodedSlash) return [];
-  return policy.endpointsAt(authority).filter((other) => other === serving || ties(other, serving));
 }
 
 function amend({ endpoint: { spec, site }, rules }: Grant & { kind: "rules" }): Edit {

@@ -1,9 +1,10 @@
 import { formatAuthority } from "../http/authority.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { Problem } from "../source/problem.ts";
-import { Planner, refusingEncodedSlash } from "./edits.ts";
-import { admissionOf, LEFT_FOR_LATER, type Need } from "./needs.ts";
+import { Planner } from "./edits.ts";
+import { LEFT_FOR_LATER, type Need } from "./needs.ts";
 import type { Omissions } from "./omissions.ts";
+import { admissionOf, refusingEncodedSlash } from "./standing.ts";
 import { YamlText, type Edit } from "./yaml-text.ts";
 
 const MOST_PASSES = 32;
@@ -91,7 +92,7 @@ async function tryPlans(
 function unmet(need: Need, policy: Policy): Need | undefined {
   const visit = { ...need, policy };
   const admission = admissionOf(visit);
-  if (!admission) return need.attempts.length === 0 && need.encodedSlashes.length > 0 ? undefined : need;
+  if (!admission) return need;
   const attempts = need.attempts.filter((attempt) => admission.judgeAttempt(attempt) === "missing");
   const encodedSlashes = need.encodedSlashes.filter((path) => refusingEncodedSlash(visit, path).length > 0);
   return attempts.length + encodedSlashes.length > 0 ? { ...need, attempts, encodedSlashes } : undefined;

@@ -4,10 +4,11 @@ import type { Policy } from "../policy/policy.ts";
 import type { Problem } from "../source/problem.ts";
 import { extend, type Draft, type Load } from "./extend.ts";
 import { readDenials } from "./log.ts";
-import { admissionOf, Needs, type Need } from "./needs.ts";
+import { Needs, type Need } from "./needs.ts";
 import { Omissions } from "./omissions.ts";
+import { namesHost } from "./standing.ts";
 
-/** A destination that some program can reach only with the proposal. */
+/** A destination that the proposal is the first to name for some program. */
 export interface Opening {
   readonly destination: string;
   /** Who gets there, and what else to weigh. */
@@ -50,8 +51,7 @@ export async function learn(
 function openingsOf(needs: readonly Need[], before: Policy, after: Policy): Opening[] {
   const found = new Map<string, { host: string; programs: Set<string> }>();
   for (const { authority, caller } of needs) {
-    const admits = (policy: Policy): boolean => admissionOf({ policy, authority, caller }) !== undefined;
-    if (admits(before) || !admits(after)) continue;
+    if (namesHost({ policy: before, authority, caller }) || !namesHost({ policy: after, authority, caller })) continue;
     const destination = formatAuthority(authority);
     const opening = found.get(destination) ?? { host: authority.host, programs: new Set() };
     opening.programs.add(caller?.kind === "program" && !after.ignoreBinaries ? caller.executable : "every program");

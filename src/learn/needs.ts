@@ -1,13 +1,13 @@
 import { formatAuthority, type Authority } from "../http/authority.ts";
 import type { Caller } from "../http/caller.ts";
 import type { Attempt } from "../http/refusal.ts";
-import { Connection } from "../policy/connection.ts";
 import { whyUngrantable } from "../policy/grant.ts";
 import { LOCAL_NAMES } from "../policy/hints.ts";
 import type { Admission, Policy, Visit } from "../policy/policy.ts";
 import { foldPath } from "./fold.ts";
 import type { Denial } from "./log.ts";
 import type { Omissions } from "./omissions.ts";
+import { admissionOf, namesHost, refusingEncodedSlash } from "./standing.ts";
 
 /** An agent writes the log, so one round takes only so much from it. The next round takes more. */
 const MOST_NEEDS = 2000;
@@ -49,6 +49,7 @@ interface Tally {
   readonly everyEntry: Admission | undefined;
   readonly attempts: Map<string, Attempt>;
   readonly encodedSlashes: Map<string, string>;
+  /** The connection itself was refused, and still would be. */
   connects: boolean;
 }
 
@@ -59,6 +60,7 @@ export class Needs {
   readonly #omissions: Omissions;
   readonly #tallies = new Map<string, Tally>();
   readonly #lookups = new Set<string>();
+  readonly #stoppedByAddress = new Set<string>();
   readonly #stoppedByMiddleware = new Set<string>();
   #characters = 0;
 
@@ -77,24 +79,23 @@ export class Needs {
     const obstacle = this.#obstacle(authority, caller) ?? (encodedSlash ? undefined : NEVER_LEARNED[cause]);
     if (obstacle) {
       this.#omissions.add(authority, obstacle);
+      if (cause === "address" && this.#stoppedByAddress.size < MOST_STOPPED) this.#stoppedByAddress.add(host);
       if (cause === "middleware_denial" && method && path && this.#stoppedByMiddleware.size < MOST_STOPPED) {
         this.#stoppedByMiddleware.add(requestKey(authority, method, path));
       }
     } else if (port === undefined) {
-      if (cause === "host" && this.#lookups.size < MOST_NEEDS) this.#lookups.add(host);
+      if (cause === "host") this.#addLookup(authority);
     } else if (attempts || encodedSlash) {
-      const tally = this.#tally(authority, caller);
-      if (!tally) return this.#omissions.add(authority, LEFT_FOR_LATER);
-      if (attempts?.length === 0) tally.connects = true;
-      for (const attempt of attempts ?? []) this.#addAttempt(tally, attempt);
-      if (path && encodedSlash) this.#keep(tally, tally.encodedSlashes, foldPath(path), path);
+      this.#addDenial({ policy: this.#policy, authority, caller }, attempts, encodedSlash ? path : undefined);
     }
   }
 
   list(): Need[] {
     const needs: Need[] = [];
-    for (const { visit, admission, connects, ...tally } of this.#tallies.values()) {
+    for (const { visit, connects, ...tally } of this.#tallies.values()) {
       const { authority, caller } = visit;
+      // Naming the host exactly would let it reach a private address that a wildcard kept it from.
+      if (this.#stoppedByAddress.has(authority.host) && !namesHost(visit)) continue;
       const attempts = [...tally.attempts.values()].filter((attempt) => {
         return (
           attempt.protocol !== "rest" ||
@@ -102,15 +103,14 @@ export class Needs {
         );
       });
       const encodedSlashes = [...tally.encodedSlashes.values()];
-      if (attempts.length + encodedSlashes.length > 0 || (connects && !admission)) {
+      if (attempts.length + encodedSlashes.length > 0 || connects) {
         needs.push({ authority, caller, attempts, encodedSlashes });
       }
     }
 
     const dialled = new Set(needs.map(({ authority }) => authority.host));
     for (const host of this.#lookups) {
-      // Programs look up their own machine's name, and other such bare words, without meaning to connect.
-      if (dialled.has(host) || !host.includes(".") || this.#policy.portsFor(host).length > 0) continue;
+      if (dialled.has(host) || this.#stoppedByAddress.has(host)) continue;
       needs.push({ authority: { host, port: LIKELY_PORT }, caller: undefined, attempts: [], encodedSlashes: [] });
     }
     // Parents first, since what a program is given also covers its children.
@@ -125,25 +125,37 @@ export class Needs {
     return isLocal && !this.#pinned.has(host) ? "it names this machine, which needs --resolve" : undefined;
   }
 
-  #tally(authority: Authority, caller: Caller | undefined): Tally | undefined {
+  #addLookup(authority: Authority): void {
+    const { host } = authority;
+    // Programs look up their own machine's name, and other such bare words, without meaning to connect.
+    if (!host.includes(".") || this.#lookups.has(host) || this.#policy.portsFor(host).length > 0) return;
+    if (this.#lookups.size < MOST_NEEDS) this.#lookups.add(host);
+    else this.#omissions.add(authority, LEFT_FOR_LATER);
+  }
+
+  #addDenial(visit: Visit, attempts: readonly Attempt[] | undefined, slashedPath: string | undefined): void {
+    const { policy, authority, caller } = visit;
     const programs =
-      caller?.kind === "program" && !this.#policy.ignoreBinaries ? [caller.executable, ...caller.ancestors] : [];
+      caller?.kind === "program" && !policy.ignoreBinaries ? [caller.executable, ...caller.ancestors] : [];
     const key = [formatAuthority(authority), ...programs].join("\0");
-    let tally = this.#tallies.get(key);
-    if (!tally && this.#tallies.size < MOST_NEEDS) {
-      const visit = { policy: this.#policy, authority, caller };
-      const [first, ...others] = this.#policy.endpointsAt(authority);
-      tally = {
-        visit,
-        admission: admissionOf(visit),
-        everyEntry: first && new Connection(visit, [first, ...others]),
-        attempts: new Map(),
-        encodedSlashes: new Map(),
-        connects: false,
-      };
-      this.#tallies.set(key, tally);
+    const known = this.#tallies.get(key);
+    if (!known && this.#tallies.size === MOST_NEEDS) return this.#omissions.add(authority, LEFT_FOR_LATER);
+
+    const tally = known ?? {
+      visit,
+      admission: admissionOf(visit),
+      everyEntry: admissionOf(visit, policy.endpointsAt(authority)),
+      attempts: new Map(),
+      encodedSlashes: new Map(),
+      connects: false,
+    };
+    tally.connects ||= attempts?.length === 0 && !tally.admission;
+    for (const attempt of attempts ?? []) this.#addAttempt(tally, attempt);
+    if (slashedPath && refusingEncodedSlash(visit, slashedPath).length > 0) {
+      this.#keep(tally, tally.encodedSlashes, foldPath(slashedPath), slashedPath);
     }
-    return tally;
+    // What an earlier round has met takes no room, so the next one gets further through the same log.
+    if (tally.connects || tally.attempts.size + tally.encodedSlashes.size > 0) this.#tallies.set(key, tally);
   }
 
   #addAttempt(tally: Tally, attempt: Attempt): void {
@@ -164,11 +176,6 @@ export class Needs {
     this.#characters += key.length;
     kept.set(key, value);
   }
-}
-
-export function admissionOf({ policy, authority, caller }: Visit): Admission | undefined {
-  const admission = policy.admit(authority, caller);
-  return admission.kind === "admission" ? admission : undefined;
 }
 
 function requestKey(authority: Authority, method: string, path: string): string {

@@ -215,6 +215,20 @@ test("a flood of paths at one host is cut off, hides no other host, and is finis
   expect((await learnFrom(first.text, log)).entries.learned_api_example.endpoints[0].rules).toHaveLength(1100);
 });
 
+test("a flood of hosts is cut off, and the same log takes the next round further", async () => {
+  const log = Array.from({ length: 2010 }, (_, i) => event("host", [], { host: `h${i}.example` }));
+  const first = await learnFrom(EMPTY, log);
+  expect([first.openings.length, (await learnFrom(first.text, log)).openings.length]).toEqual([2000, 10]);
+});
+
+test("a host under a wildcard is named only with a question, and never once its address was refused", async () => {
+  const start = policyOf({ ...READ_ONLY, host: "*.corp.example" });
+  const where = { host: "db.corp.example" };
+  const log = [event("rule", [rest("POST", "/a")], where)];
+  expect((await learnFrom(start, log)).openings).toMatchObject([{ destination: "db.corp.example:443" }]);
+  expect((await learnFrom(start, [...log, event("address", undefined, where)])).text).toBe(start);
+});
+
 test("a declined destination is left out", async () => {
   const proposal = await learnFrom(EMPTY, [event("host", []), event("host", [], { host: "other.example" })]);
   const text = await proposal.without(new Set(["api.example:443"]));
