@@ -41,7 +41,7 @@ export async function publishTrust(state: StateFolder, ca: CertificateAuthority,
   }
 }
 
-async function systemRoots(): Promise<string> {
+export async function systemRoots(): Promise<string> {
   for (const file of SYSTEM_BUNDLES) {
     const text = await readFile(file, "utf8").catch(() => "");
     if (text.includes("BEGIN CERTIFICATE")) return `${text.trimEnd()}\n`;

@@ -21,6 +21,8 @@ import { requestBody } from "./request-body.ts";
 const HALF_CLOSE_WINDOW_MS = 500;
 /** How long a response may stay silent after such a later FIN. Only a write can show that the client has gone. */
 const LEAVING_GRACE_MS = 1000;
+/** Pipelined requests that await their turn may hold as much as this many of the largest heads. */
+const WAITING_HEADS = 4;
 
 const OTHER_VERSION = malformed("only HTTP/1.0 and HTTP/1.1 are spoken here");
 const NESTED_CONNECT = malformed("CONNECT is not allowed inside a tunnel");
@@ -39,6 +41,8 @@ interface Served {
   spent: boolean;
   /** Requests that came after that, which Node queues all the same. */
   ignored: number;
+  /** What the pipelined requests that await their turn hold. */
+  waitingBytes: number;
   /** The latest request, to which a parse error belongs while its body is unfinished. */
   last?: { readonly incoming: IncomingMessage; readonly outgoing: ServerResponse; readonly exchange: Exchange };
 }
@@ -68,12 +72,13 @@ export class Http1Server {
     // This server never listens, and all of its own timeouts and replies are off: ours are explained and audited.
     const server = createServer({
       IncomingMessage: ProxyRequest,
-      maxHeaderSize: options.limits.head_bytes,
+      maxHeaderSize: options.limits.head_bytes + 1,
       insecureHTTPParser: false,
       requireHostHeader: false,
       keepAliveTimeout: 0,
     });
-    server.maxHeadersCount = 0;
+    // Node silently drops the lines past this, but a request that has so many is refused.
+    server.maxHeadersCount = options.limits.header_count + 1;
     this.#server = Object.assign(server, { httpAllowHalfOpen: true })
       .on("request", (incoming, outgoing) => this.#request(incoming, outgoing, false))
       .on("checkExpectation", (incoming, outgoing) => this.#request(incoming, outgoing, false))
@@ -86,7 +91,7 @@ export class Http1Server {
   serve(connection: Connection): void {
     const { stream } = connection;
     if (!this.#served.has(stream)) stream.once("end", () => this.#halfClosed(stream));
-    this.#served.set(stream, { connection, spent: false, ignored: 0 });
+    this.#served.set(stream, { connection, spent: false, ignored: 0, waitingBytes: 0 });
     connection.speaksHttp1 = true;
     connection.onLate = (refusal) => this.#refuseHead(connection, refusal);
     // A client may open a tunnel well before it has anything to send.
@@ -102,7 +107,7 @@ export class Http1Server {
     // Whatever follows a refusal is never looked at, and Node would queue it without bound.
     if (connection.waiting === "closing") return connection.stream.destroySoon();
     if (served.spent) {
-      if (++served.ignored > limits.streams_per_connection) connection.destroy();
+      if (++served.ignored > WAITING_HEADS) connection.destroy();
       return;
     }
 
@@ -136,10 +141,18 @@ export class Http1Server {
 
     if (outgoing.socket) return pipeline.forward(exchange, request, responder);
     // Node starts pipelined requests side by side. Here each waits its turn, so none outruns an earlier refusal.
-    outgoing.once("socket", () => lifetime.ended || pipeline.forward(exchange, request, responder));
-    if (connection.exchanges.size > limits.streams_per_connection) {
+    const size = headers.raw.reduce((sum, text) => sum + text.length, target.length + (length ?? 0));
+    const held = Math.min(size, limits.head_bytes);
+    served.waitingBytes += held;
+    outgoing.once("socket", () => {
+      served.waitingBytes -= held;
+      if (!lifetime.ended) pipeline.forward(exchange, request, responder);
+    });
+    const tooMany = connection.exchanges.size > limits.streams_per_connection;
+    if (tooMany || served.waitingBytes > WAITING_HEADS * limits.head_bytes) {
       const detail = "too many requests are waiting on this connection";
-      connection.endAll(overLimit(429, "too_many_requests", detail, limits, "streams_per_connection"));
+      const limit = tooMany ? "streams_per_connection" : "head_bytes";
+      connection.endAll(overLimit(429, "too_many_requests", detail, limits, limit));
     }
   }
 

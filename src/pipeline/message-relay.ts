@@ -1,10 +1,10 @@
 import type { Socket } from "node:net";
-import { Receiver, Sender } from "ws";
 import type { Soon } from "../http/body.ts";
 import { limitHint, type Limits } from "../http/limits.ts";
 import type { Message, MessageFilter } from "../http/message.ts";
 import { refusalOf, refuse, type Refusal } from "../http/refusal.ts";
 import type { Exchange } from "./exchange.ts";
+import { frames, type Receiver, type Sender } from "./frames.ts";
 import { CLIENT_LEFT, ORIGIN_LEFT } from "./refusals.ts";
 
 const MAX_FRAGMENTS = 4096;
@@ -40,7 +40,7 @@ class Peer {
   constructor(socket: Socket, isClient: boolean) {
     this.socket = socket;
     this.isClient = isClient;
-    this.#sender = new Sender(socket);
+    this.#sender = new (frames().Sender)(socket);
     socket.allowHalfOpen = true;
   }
 
@@ -107,7 +107,7 @@ class Direction {
 
   #makeReceiver(limits: Limits): Receiver {
     const { isClient } = this.#from;
-    return new Receiver({
+    return new (frames().Receiver)({
       isServer: isClient,
       maxPayload: limits.websocket_message_bytes,
       maxFragments: MAX_FRAGMENTS,
@@ -157,12 +157,12 @@ class Direction {
   async #drain(): Promise<void> {
     const { lifetime } = this.#exchange;
     const { socket } = this.#to;
-    const frames = this.#queue;
+    const batch = this.#queue;
     this.#queue = [];
     // Frames that arrived together leave together.
     socket.cork();
     try {
-      for (const frame of frames) {
+      for (const frame of batch) {
         // After its close frame, a peer that hangs up has done nothing wrong.
         if (frame.kind === "broken") return this.#to.closing ? this.#closed() : lifetime.end(frame.refusal);
         if (frame.kind === "ping" || frame.kind === "pong" || frame.kind === "close") {

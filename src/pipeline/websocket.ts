@@ -7,6 +7,8 @@ import { relayBytes } from "./byte-relay.ts";
 import type { Destination } from "./destination.ts";
 import type { Exchange, Responder } from "./exchange.ts";
 import type { Judgement } from "./judgement.ts";
+import { frames } from "./frames.ts";
+import { relayMessages } from "./message-relay.ts";
 import { CLIENT_LEFT } from "./refusals.ts";
 
 export interface WebSocketPlan {
@@ -57,14 +59,15 @@ export async function prepareWebSocket(
       }
       const unstarted = session?.start(headers.get("sec-websocket-protocol") ?? "");
       if (unstarted) return unstarted;
-      const messages = inspected ? await import("./message-relay.ts") : undefined;
+      // If the library cannot be loaded, that must show while the client can still get an HTTP reply.
+      if (inspected) frames();
 
       const client = exchange.lifetime.ended ? undefined : responder.switchProtocols?.(headers);
       if (!client) return CLIENT_LEFT;
       handedOver = true;
-      if (!messages) return relayBytes(client, origin, exchange);
+      if (!inspected) return relayBytes(client, origin, exchange);
       const filters = { fromClient, fromOrigin, mask: secrets.mask };
-      return messages.relayMessages(client, origin, filters, exchange, limits);
+      return relayMessages(client, origin, filters, exchange, limits);
     },
   };
 }

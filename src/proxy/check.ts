@@ -1,4 +1,4 @@
-import { loadRoots } from "../certificates/roots.ts";
+import { loadRoots, systemRoots } from "../certificates/roots.ts";
 import { loadSettings, type ProxyOptions, type Settings } from "../config/settings.ts";
 import { VERSION } from "../config/version.ts";
 import { Registry, checkBuiltIns } from "../middleware/registry.ts";
@@ -42,6 +42,7 @@ async function askServices(settings: Settings, policy: Policy): Promise<Problem[
     sandboxId,
     limits,
     trusted: {},
+    systemRoots,
     version: VERSION,
     notify: (notice) => notice.kind === "warning" && warnings.push({ severity: "warning", message: notice.message }),
   });

@@ -1,5 +1,6 @@
 import { AuditLog } from "../audit/log.ts";
 import { printable } from "../audit/text.ts";
+import { systemRoots } from "../certificates/roots.ts";
 import { loadSettings, type ProxyOptions, type Settings } from "../config/settings.ts";
 import { VERSION } from "../config/version.ts";
 import { Vault } from "../credentials/vault.ts";
@@ -103,6 +104,7 @@ async function assemble(
     notify,
     registrations: settings.registrations,
     trusted: hooks.middleware ?? {},
+    systemRoots,
     version: VERSION,
   });
   onClose(() => registry.close());

@@ -4,7 +4,7 @@ import { formatAuthority } from "../http/authority.ts";
 import { Body } from "../http/body.ts";
 import { HeaderList, endToEnd } from "../http/headers.ts";
 import { Http1Inflow, Http1Outlet, pushUnframed } from "../http/http1.ts";
-import type { Limits } from "../http/limits.ts";
+import { limitHint, type Limits } from "../http/limits.ts";
 import type { Request, Response } from "../http/message.ts";
 import { Refused } from "../http/refusal.ts";
 import { formatTarget } from "../http/target.ts";
@@ -64,7 +64,7 @@ export class Http1Connection implements Connection {
         method: request.method,
         path: formatTarget(request.target),
         headers: requestLines(request),
-        maxHeaderSize: this.#limits.head_bytes,
+        maxHeaderSize: this.#limits.head_bytes + 1,
         insecureHTTPParser: false,
       });
       outgoing.maxHeadersCount = 0;
@@ -108,6 +108,8 @@ export class Http1Connection implements Connection {
         // After a reset, Node goes on to report a body that runs until the close as complete.
         if (inflow) return inflow.whole ? undefined : inflow.fail(TRUNCATED);
         const refusal = brokeOff(request.authority, error);
+        if (codeOf(error) === "HPE_HEADER_OVERFLOW")
+          return reject(new Refused({ ...refusal, hint: limitHint(this.#limits, "head_bytes") }));
         const silent = this.#socket.bytesRead === this.#bytesWhenIdle && !codeOf(error).startsWith("HPE_");
         reject(silent ? new NoAnswer(refusal, false) : new Refused(refusal));
       });

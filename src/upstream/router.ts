@@ -15,6 +15,8 @@ import type { Network } from "./network.ts";
 import type { ParentProxy } from "./parent.ts";
 import { Resolver } from "./resolver.ts";
 
+const RECHECK_MS = 1000;
+
 /** A destination with the addresses that may be dialled for it. Nothing is looked up a second time. */
 export interface Route {
   readonly kind: "route";
@@ -24,7 +26,7 @@ export interface Route {
   readonly viaParent: boolean;
   /** Routes with equal keys may share connections. */
   readonly key: string;
-  /** When the name should be looked up again, in epoch milliseconds. */
+  /** When the resolver's cache should be asked again, in epoch milliseconds. */
   readonly expires: number;
 }
 
@@ -107,7 +109,7 @@ export class Router {
 
   #make(authority: Authority, addresses: readonly string[], viaParent: boolean): Route {
     const key = `${formatAuthority(authority)} ${addresses.toSorted().join()}`;
-    const expires = Date.now() + this.#options.limits.dns_cache_ms;
+    const expires = Date.now() + Math.min(RECHECK_MS, this.#options.limits.dns_cache_ms);
     return { kind: "route", authority, addresses, viaParent, key, expires };
   }
 
