@@ -1,4 +1,4 @@
-import { addGitSettings } from "../proxy/environment.ts";
+import { addGitSettings } from "../credentials/git.ts";
 
 /** They lead to the host's sockets and folders, or to another proxy, and none of that exists inside. */
 const HOST_ONLY =

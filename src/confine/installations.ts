@@ -22,7 +22,7 @@ export function showInstallations(view: View, places: Places, searchPath: string
 
   function show(path: string): boolean {
     // The command could point a link of its own at anything, and the next run would be shown that.
-    if (places.controls(path) || !statOf(path)) return false;
+    if (!statOf(path) || places.controls(path)) return false;
     const { real } = follow(path);
     const holdsOtherThings = [...places.realHomes, "/tmp", "/run", "/var"].some((place) => contains(real, place));
     if (holdsOtherThings || real === join(places.home, ".local")) return false;

@@ -73,6 +73,10 @@ export class NetworkNamespace {
 
   close(): void {
     this.#helper.kill("SIGKILL");
+    // The kernel takes a while to dismantle a network, and nothing needs to wait for that.
+    this.#helper.stderr?.destroy();
+    this.#helper.channel?.unref();
+    this.#helper.unref();
   }
 
   async #open(protocol: HelperRequest["protocol"], address: string, port: number): Promise<SendHandle> {

@@ -1,4 +1,4 @@
-import { accessSync, constants, readlinkSync, type Stats, statSync } from "node:fs";
+import { accessSync, constants, lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 
 /** Linux gives up at the same count. */
@@ -38,7 +38,8 @@ export function follow(path: string): Trail {
 
 export function linkTarget(path: string): string | undefined {
   try {
-    return readlinkSync(path);
+    // Asked first, because most paths are not links and building an error for each is slow.
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
   } catch {
     return undefined;
   }
@@ -59,13 +60,13 @@ export function searchFolders(path = ""): string[] {
 }
 
 export function findProgram(name: string, folders: readonly string[]): string | undefined {
-  return folders.map((folder) => join(folder, name)).find((file) => isProgram(file));
+  return folders.map((folder) => join(folder, name)).find((file) => statOf(file)?.isFile() && isExecutable(file));
 }
 
-function isProgram(file: string): boolean {
+function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
+    return true;
   } catch {
     return false;
   }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { addGitSettings } from "../credentials/git.ts";
 
 export interface AgentView {
   /** Where the agent reaches the proxy, with its client token if it needs one. */
@@ -45,20 +46,6 @@ export function agentEnvironment({ proxyUrl, caDir, placeholders }: AgentView): 
     // Over HTTP/2, git with libcurl 7.88 can hang for good when a push runs out of window near its end.
     ...addGitSettings(placeholders, [["http.version", "HTTP/1.1"]]),
   };
-}
-
-/** The variables that put these settings after those that `environment` already gives git. */
-export function addGitSettings(
-  environment: Readonly<Record<string, string>>,
-  settings: readonly (readonly [key: string, value: string])[],
-): Record<string, string> {
-  const first = Number(environment.GIT_CONFIG_COUNT) || 0;
-  const variables: Record<string, string> = { GIT_CONFIG_COUNT: String(first + settings.length) };
-  for (const [index, [key, value]] of settings.entries()) {
-    variables[`GIT_CONFIG_KEY_${first + index}`] = key;
-    variables[`GIT_CONFIG_VALUE_${first + index}`] = value;
-  }
-  return variables;
 }
 
 function each(names: readonly string[], value: string): Record<string, string> {
