@@ -1,4 +1,4 @@
-import { formatAuthority } from "../http/authority.ts";
+import { formatAuthority, isAddress } from "../http/authority.ts";
 import { type Refusal, refuse } from "../http/refusal.ts";
 import { classifyAddress, CONTROL_PLANE_PORTS, inRanges } from "./addresses.ts";
 import type { CompiledEndpoint } from "./endpoint.ts";
@@ -25,7 +25,10 @@ export function checkAddresses(
   }
   const listed = first.allowedIps.length > 0;
   const declared = listed || endpoints.some(({ host }) => host?.literal);
-  if (CONTROL_PLANE_PORTS.has(authority.port) && (declared || classes.includes("private"))) {
+  if (
+    CONTROL_PLANE_PORTS.has(authority.port) &&
+    (declared || isAddress(authority.host) || classes.includes("private"))
+  ) {
     return blocked("the port belongs to a cluster's control plane", comment("No policy can allow this port."));
   }
 

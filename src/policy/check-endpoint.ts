@@ -3,7 +3,7 @@ import type { Problem } from "../source/problem.ts";
 import { isBlockedRange, parseRange } from "./addresses.ts";
 import { checkGlob, checkRules } from "./check-rules.ts";
 import { portsOf } from "./endpoint.ts";
-import { endpointHostProblem, isGlobLabel } from "./host-pattern.ts";
+import { endpointHostProblem } from "./host-pattern.ts";
 import { limitsAccess, protocolOf } from "./rules.ts";
 import type { EndpointSpec } from "./schema.ts";
 import { selectsEverything } from "./selector.ts";
@@ -64,12 +64,9 @@ function* checkDestination(spec: EndpointSpec, site: Site): Generator<Problem> {
       yield site.error('an endpoint needs "host", or "allowed_ips" to match by address');
   } else {
     const problem = endpointHostProblem(host);
-    if (problem !== undefined) {
-      yield site.at("host").error(problem);
-    } else if (!host.includes("*") && isGlobLabel(host)) {
-      const message = `the host "${host}" can never match: a host is a pattern only if it holds "*"`;
-      yield spec.deny_rules?.length ? site.at("host").error(message) : site.at("host").warning(message);
-    }
+    const at = site.at("host");
+    if (problem !== undefined)
+      yield isHarmless(spec, host) ? at.warning(`this endpoint can never match: ${problem}`) : at.error(problem);
   }
 
   if (portsOf(spec).length === 0) yield site.error('an endpoint needs "port" or "ports"');
@@ -80,6 +77,12 @@ function* checkDestination(spec: EndpointSpec, site: Site): Generator<Problem> {
   if (path === undefined) return;
   if (path.startsWith("/") || path === "**") yield* checkGlob(path, site.at("path"));
   else yield site.at("path").error('an endpoint\'s "path" must start with "/", or be "**"');
+}
+
+/** OpenShell loads a name that no host can have. That is safe unless it takes a restriction down with it. */
+function isHarmless(spec: EndpointSpec, host: string): boolean {
+  const restricts = limitsAccess(spec) || spec.deny_rules?.length || spec.allowed_ips?.length || spec.mcp;
+  return !restricts && spec.protocol !== "tcp" && host.trim() !== "" && !host.includes("*");
 }
 
 function* checkAddresses(spec: EndpointSpec, site: Site): Generator<Problem> {

@@ -95,7 +95,8 @@ function* checkHttp(rule: WrittenRule, protocol: Protocol, graphqlMessages: bool
   if (method === undefined) {
     yield site.error('a rule needs "method"; write "*" for every method');
   } else if (!isToken(method) || (method !== "*" && /[*|]/.test(method))) {
-    yield site.at("method").error('"method" is one method or "*"; write a rule for each');
+    const message = 'this rule can never match: "method" is one method or "*"; write a rule for each';
+    yield effect === "deny" ? site.at("method").error(message) : site.at("method").warning(message);
   } else if (!usual.includes(method)) {
     yield site.at("method").warning(`${method} is not a usual ${protocol} method${didYouMean(method, usual)}`);
   } else if (method === WEBSOCKET_TEXT && effect === "allow" && graphqlMessages) {
@@ -112,7 +113,7 @@ function* checkHttp(rule: WrittenRule, protocol: Protocol, graphqlMessages: bool
 
 /** Patterns are compared with canonical paths, and are not made canonical themselves. */
 export function whyPathNeverMatches(pattern: string): string | undefined {
-  if (!/^(?:[/{[]|\*\*$|\*+\/)/.test(pattern)) return 'a path starts with "/"';
+  if (!/^(?:[/{[]|\*\*$|\*+\/)/.test(pattern)) return 'a path starts with "/", and "/**" is every path';
   const mask = `\\${MASK.slice(0, -1)}\\]`;
   if (pattern.includes(MASK)) return `brackets make a character class; write ${mask}`;
   // An alternative may be dead while its neighbours work.

@@ -69,7 +69,7 @@ export function* checkConflicts(endpoints: readonly CompiledEndpoint[]): Generat
     else groups.set(key, { order: groups.size, host, ports, connection, request, members: [endpoint] });
   }
 
-  const index = new HostIndex(groups.values());
+  const index = new HostIndex([...groups.values()]);
   for (const group of groups.values()) {
     for (const earlier of index.overlapping(group.host)) {
       if (earlier.order >= group.order || !earlier.ports.some((port) => group.ports.includes(port))) continue;

@@ -106,8 +106,8 @@ function selectorsFor(protocol: Protocol, path: string): (string | undefined)[] 
 
 /** The endpoint that a new one with this selector would have to agree with. */
 export function findRival(peers: readonly CompiledEndpoint[], selector: string): CompiledEndpoint | undefined {
+  const rank = specificity(selector);
   return peers.find(
-    (peer) =>
-      isConfigured(peer) && peer.specificity === specificity(selector) && selectorsOverlap(peer.path ?? "", selector),
+    (peer) => peer.specificity === rank && isConfigured(peer) && selectorsOverlap(peer.path ?? "", selector),
   );
 }

@@ -2,11 +2,12 @@ import { type Authority, isAddress } from "../http/authority.ts";
 import type { Attempt } from "../http/refusal.ts";
 import { classifyAddress, CONTROL_PLANE_PORTS } from "./addresses.ts";
 import { isConfigured } from "./conflicts.ts";
-import { bySpecificity, type CompiledEndpoint, guards, selectEndpoint } from "./endpoint.ts";
+import type { CompiledEndpoint } from "./endpoint.ts";
 import { escapeGlob } from "./glob.ts";
 import { isPrintable, ruleFor, RuleSet } from "./grant-rules.ts";
 import { findRival, mirror, shapeFor } from "./grant-shapes.ts";
 import type { Visit } from "./policy.ts";
+import type { Pool } from "./pool.ts";
 import { EVERY_PROGRAM, programPattern } from "./programs.ts";
 import { findOperationRule } from "./protocols/operations.ts";
 import { presetRules } from "./rules.ts";
@@ -42,11 +43,12 @@ export function grant(
 ): Grant[] {
   const { policy, authority, caller } = visit;
   if (whyUngrantable(authority)) return [];
-  const peers = policy.endpointsAt(authority);
-  const own = policy.endpointsFor(authority, caller);
-  if (own.length === 0 && (attempts.length === 0 || staysUninspected(visit, peers))) return admitting(visit, peers);
+  const [all, own] = [policy.poolAt(authority), policy.poolFor(authority, caller)];
+  const peers = all.endpoints;
+  const isNewcomer = own.endpoints.length === 0;
+  if (isNewcomer && (attempts.length === 0 || staysUninspected(visit, peers))) return admitting(visit, peers);
 
-  const inspecting = bySpecificity(own.length > 0 ? own : peers);
+  const pool = isNewcomer ? all : own;
   const encodedSlash = attempts.some(({ path }) => path.includes("%2F"));
   const added = new Map<string, { shape: EndpointSpec; rules: RuleSet }>();
   const amended = new Map<CompiledEndpoint, RuleSet>();
@@ -54,16 +56,16 @@ export function grant(
     const { path } = attempt;
     const allow = path.startsWith("/") && isPrintable(path) ? ruleFor(attempt, pathPattern) : undefined;
     if (!allow) continue;
-    const served = selectEndpoint(inspecting, path) ?? inspecting.find((endpoint) => endpoint.covers(path));
+    const served = pool.select(path) ?? pool.guarding(path)[0];
 
-    const existing = own.length > 0 ? mustBeAmended(attempt, served, inspecting) : [];
+    const existing = isNewcomer ? [] : mustBeAmended(attempt, served, pool);
     for (const endpoint of existing) {
       amended.set(endpoint, (amended.get(endpoint) ?? new RuleSet(presetRules(endpoint.spec))).add(allow));
     }
     if (existing.some((endpoint) => endpoint.covers(path))) continue;
 
     const shape = shapeFor(attempt, served, peers, encodedSlash);
-    if (!shape && own.length === 0) return admitting(visit, peers);
+    if (!shape && isNewcomer) return admitting(visit, peers);
     if (!shape) continue;
     const key = JSON.stringify(shape);
     added.set(key, { shape, rules: (added.get(key)?.rules ?? new RuleSet([])).add(allow) });
@@ -112,15 +114,11 @@ function admitting(visit: Visit, peers: readonly CompiledEndpoint[]): Grant[] {
 }
 
 /** Every GraphQL endpoint for a path must allow an operation by itself, so another one beside it adds nothing. */
-function mustBeAmended(
-  attempt: Attempt,
-  served: CompiledEndpoint | undefined,
-  endpoints: readonly CompiledEndpoint[],
-): CompiledEndpoint[] {
+function mustBeAmended(attempt: Attempt, served: CompiledEndpoint | undefined, pool: Pool): CompiledEndpoint[] {
   const { path } = attempt;
   if (served?.carriesGraphql) return served.covers(path) ? [served] : [];
   if (attempt.protocol !== "graphql") return [];
-  return endpoints.filter((endpoint) => {
-    return endpoint.inspects === "graphql" && guards(endpoint, path) && !findOperationRule(endpoint, "allow", attempt);
-  });
+  return pool
+    .guarding(path)
+    .filter((endpoint) => endpoint.inspects === "graphql" && !findOperationRule(endpoint, "allow", attempt));
 }

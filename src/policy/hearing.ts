@@ -3,9 +3,10 @@ import { type Attempt, type Refusal, refuse } from "../http/refusal.ts";
 import type { RulePlace } from "../http/trace.ts";
 import { ties } from "./conflicts.ts";
 import type { CompiledEndpoint } from "./endpoint.ts";
-import { grant, grantCopy } from "./grant.ts";
+import { type Grant, grant, grantCopy } from "./grant.ts";
 import { comment, grantHint, settingHint } from "./hints.ts";
 import type { Allowed, Verdict, Visit } from "./policy.ts";
+import type { Pool } from "./pool.ts";
 import type { Query } from "./protocols/query.ts";
 import type { EndpointSpec } from "./schema.ts";
 
@@ -14,11 +15,7 @@ export interface Scope {
   readonly visit: Visit;
   /** The key that refusals report. */
   readonly entry: string;
-  /** The inspected endpoints, most specific first. */
-  readonly endpoints: readonly CompiledEndpoint[];
-  /** Those of them that have deny rules. */
-  readonly denying: readonly CompiledEndpoint[];
-  readonly readsQuery: boolean;
+  readonly pool: Pool;
 }
 
 /** One request before the rules. */
@@ -38,6 +35,8 @@ type Objection = Pick<Refusal, "detail" | "hint"> & Partial<Refusal>;
 const MAX_ATTEMPTS = 64;
 const MAX_ATTEMPT_LENGTH = 2048;
 const MAX_QUOTED = 200;
+
+export const ENCODED_SLASH: EndpointSpec = { allow_encoded_slash: true };
 
 export function shorten(text: string): string {
   return text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED).toWellFormed()}...` : text;
@@ -74,13 +73,26 @@ export function notAllowed(subject: Subject, what: string, missing: readonly Att
     .filter(([text, { path }]) => text.length <= path.length + MAX_ATTEMPT_LENGTH)
     .slice(0, MAX_ATTEMPTS)
     .map(([, attempt]) => attempt);
-  const hint = grantHint(visit.policy, grant(visit, attempts));
+  const hint = allowingHint(subject, grant(visit, attempts));
   return refuseRequest(subject, {
     cause: "rule",
     detail: `${what} not permitted by policy`,
     hint,
     attempts: attempts.length > 0 ? attempts : undefined,
   });
+}
+
+/** A rule that names a path with `%2F` is the first to look at it, so the option must come with the rule. */
+function allowingHint({ scope, request, endpoint }: Subject, grants: readonly Grant[]): string {
+  const { policy } = scope.visit;
+  const [only] = grants;
+  const lacksOption = request.target.encodedSlash && endpoint?.inspects === "rest" && !endpoint.allowEncodedSlash;
+  if (!lacksOption || only?.kind !== "entry") return grantHint(policy, grants);
+
+  const endpoints = only.entry.endpoints.map((spec) => ({ ...spec, ...ENCODED_SLASH }));
+  const entry = grantHint(policy, [{ ...only, entry: { ...only.entry, endpoints } }]);
+  // A provider's endpoint gives way to the new one, and need not agree with it.
+  return endpoint.site.inProfile ? entry : changeSetting({ scope, endpoint }, () => ENCODED_SLASH) + entry;
 }
 
 export function denied(hearing: Hearing, what: string, rule: RulePlace): Refusal {
@@ -91,7 +103,7 @@ export function denied(hearing: Hearing, what: string, rule: RulePlace): Refusal
 
 /** The hint to change a setting of the selected endpoint, and of those that must agree with it. */
 export function changeSetting(
-  { scope, endpoint }: Hearing,
+  { scope, endpoint }: Pick<Hearing, "scope" | "endpoint">,
   settings: (endpoint: CompiledEndpoint) => EndpointSpec,
 ): string {
   const { policy, authority } = scope.visit;

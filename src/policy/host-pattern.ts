@@ -1,5 +1,6 @@
 import { Minimatch } from "minimatch";
 import { canonicalHost } from "../http/authority.ts";
+import { endsAgree, endsOf, hasWildcard } from "./wildcards.ts";
 
 /** A pattern over canonical hosts, matched label by label. */
 export interface HostPattern {
@@ -12,18 +13,13 @@ export interface HostPattern {
   overlaps(other: HostPattern): boolean;
 }
 
-const GLOB = /[*?[\]{}]/;
 const OPTIONS = { dot: true, nocomment: true, noext: true, nonegate: true, braceExpandMax: 64 };
-
-export function isGlobLabel(label: string): boolean {
-  return GLOB.test(label);
-}
 
 /** A `**` label takes one or more labels; `*`, `?` and `[...]` work inside a label. Throws if malformed. */
 export function compileHostPattern(text: string): HostPattern {
   const problem = /[{}]/.test(text) ? "has braces; list each host by itself" : syntaxProblem(text);
   if (problem !== undefined) throw new Error(`the host pattern "${text}" ${problem}`);
-  return GLOB.test(text) ? wildcard(text) : literal(text);
+  return hasWildcard(text) ? wildcard(text) : literal(text);
 }
 
 /** An endpoint's host is a pattern only if it holds `*`. Check it with `endpointHostProblem` first. */
@@ -33,7 +29,7 @@ export function compileEndpointHost(text: string): HostPattern {
 
 /** Why the text cannot be an endpoint's host, whose wildcards must leave a domain to stand on. */
 export function endpointHostProblem(text: string): string | undefined {
-  const problem = syntaxProblem(text) ?? (text.includes("*") ? wildcardProblem(labelsOf(text)) : undefined);
+  const problem = syntaxProblem(text) ?? (hasWildcard(text) ? wildcardProblem(text) : undefined);
   return problem === undefined ? undefined : `the host "${text}" ${problem}`;
 }
 
@@ -52,12 +48,14 @@ function syntaxProblem(text: string): string | undefined {
   const labels = labelsOf(text);
   if (labels.includes("")) return "has an empty label";
   if (labels.some((label) => label !== "**" && label.includes("**"))) return 'has "**" beside other characters';
-  if (text.length > 254 || !GLOB.test(text) || /[^\w.*?[\]{},!^-]/.test(text)) return "is not a host name or address";
+  if (text.length > 254 || !hasWildcard(text) || /[^\w.*?[\]{},!^-]/.test(text)) return "is not a host name or address";
   if (labels.some((label) => /\[[^\]]*$|\{[^}]*$/.test(label))) return "has a bracket that is not closed in its label";
   return undefined;
 }
 
-function wildcardProblem(labels: readonly string[]): string | undefined {
+function wildcardProblem(text: string): string | undefined {
+  if (!text.includes("*")) return 'is a pattern only if it holds "*"; list each host by itself';
+  const labels = labelsOf(text);
   if (labels.length < 3) return "is too wide: a wildcard needs at least three labels, as in *.api.example";
   if (labels.slice(1).some((label) => label.includes("*") && label !== "*")) {
     return 'may use "**", or "*" beside other characters, only in its first label';
@@ -88,21 +86,15 @@ function wildcard(written: string): HostPattern {
 
 function labelTest(pattern: string): (label: string) => boolean {
   if (pattern === "*" || pattern === "**") return () => true;
-  if (!GLOB.test(pattern)) return (label) => label === pattern;
+  if (!hasWildcard(pattern)) return (label) => label === pattern;
   const glob = new Minimatch(pattern, OPTIONS);
   return (label) => glob.match(label);
 }
 
 function labelsOverlap(a: string, b: string): boolean {
-  if (!GLOB.test(a)) return labelTest(b)(a);
-  if (!GLOB.test(b)) return labelTest(a)(b);
-  return endsAgree(a.split(GLOB), b.split(GLOB));
-}
-
-/** Whether two patterns, each cut at its wildcards, could start and end alike. */
-export function endsAgree(a: readonly string[], b: readonly string[]): boolean {
-  const [startA = "", endA = "", startB = "", endB = ""] = [a[0], a.at(-1), b[0], b.at(-1)];
-  return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
+  if (!hasWildcard(a)) return labelTest(b)(a);
+  if (!hasWildcard(b)) return labelTest(a)(b);
+  return endsAgree(endsOf(a), endsOf(b));
 }
 
 /** Whether the two lists can be walked to their ends together, with `**` on either side taking several labels. */

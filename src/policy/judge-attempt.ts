@@ -4,7 +4,6 @@ import type { Attempt, Refusal } from "../http/refusal.ts";
 import type { RulePlace } from "../http/trace.ts";
 import { guards } from "./endpoint.ts";
 import type { Hearing, Scope } from "./hearing.ts";
-import { servingEndpoint } from "./judge.ts";
 import { askOperationRules } from "./protocols/graphql.ts";
 import { askCallRules } from "./protocols/json-rpc.ts";
 import { askHttpDenyRules, askHttpRules } from "./protocols/rest.ts";
@@ -12,7 +11,7 @@ import { askHttpDenyRules, askHttpRules } from "./protocols/rest.ts";
 /** Puts an attempt from the audit log to the same rules that judge live requests. Its query is not known. */
 export function judgeAttempt(scope: Scope, attempt: Attempt): "allowed" | "missing" | "denied" {
   const { path } = attempt;
-  const endpoint = servingEndpoint(scope, path);
+  const endpoint = scope.pool.serving(path);
   if (!endpoint) return "missing";
   const request: RequestHead = {
     scheme: "https",

@@ -1,25 +1,35 @@
 import type { RequestHead } from "../http/message.ts";
 import type { Refusal } from "../http/refusal.ts";
-import { type CompiledEndpoint, guards, selectEndpoint } from "./endpoint.ts";
-import { attemptsOf, changeSetting, conclude, type Hearing, notAllowed, refuseRequest, type Scope } from "./hearing.ts";
+import { type CompiledEndpoint, guards } from "./endpoint.ts";
+import {
+  attemptsOf,
+  changeSetting,
+  conclude,
+  ENCODED_SLASH,
+  type Hearing,
+  notAllowed,
+  refuseRequest,
+  type Scope,
+} from "./hearing.ts";
 import { comment } from "./hints.ts";
 import type { Verdict } from "./policy.ts";
 import { judgeGraphql } from "./protocols/graphql.ts";
 import { judgeJsonRpc } from "./protocols/json-rpc.ts";
 import { judgeMcp } from "./protocols/mcp.ts";
 import { parseQuery } from "./protocols/query.ts";
-import { askHttpRules } from "./protocols/rest.ts";
+import { askHttpRules, isAllowedOnEveryPath } from "./protocols/rest.ts";
 import { judgeHandshake } from "./protocols/websocket.ts";
 
 /** Chooses the endpoint that serves a request, and lets its protocol decide. */
 export function judgeRequest(scope: Scope, request: RequestHead): Verdict {
   const { target } = request;
-  const endpoint = servingEndpoint(scope, target.canonical);
+  const { pool } = scope;
+  const endpoint = pool.serving(target.canonical);
   if (!endpoint) return unclaimed({ scope, request });
 
-  const query = scope.readsQuery ? parseQuery(target.query) : undefined;
+  const query = pool.readsQuery ? parseQuery(target.query) : undefined;
   const hearing: Hearing = { scope, request, endpoint, query };
-  if (scope.readsQuery && !query) {
+  if (pool.readsQuery && !query) {
     return refuseRequest(hearing, {
       cause: "malformed",
       status: 400,
@@ -47,11 +57,6 @@ export function judgeRequest(scope: Scope, request: RequestHead): Verdict {
   }
 }
 
-/** An only endpoint serves every path, so that its `enforcement` also governs the paths outside its own. */
-export function servingEndpoint({ endpoints }: Scope, path: string): CompiledEndpoint | undefined {
-  return endpoints.length === 1 ? endpoints[0] : selectEndpoint(endpoints, path);
-}
-
 function unclaimed(subject: Pick<Hearing, "scope" | "request">): Refusal {
   const { request } = subject;
   return notAllowed(
@@ -63,27 +68,34 @@ function unclaimed(subject: Pick<Hearing, "scope" | "request">): Refusal {
 
 /** An odd spelling must not carry a request from one endpoint's rules to another endpoint's resource. */
 function checkSpelling(hearing: Hearing): Refusal | undefined {
-  const { endpoint, scope } = hearing;
+  const { endpoint } = hearing;
+  const { pool } = hearing.scope;
   const { canonical, readings, splitReadings, encodedSlash } = hearing.request.target;
-  if (encodedSlash && !endpoint.allowEncodedSlash) {
+  if (encodedSlash && !endpoint.allowEncodedSlash && dependsOnPath(hearing)) {
     return refuseRequest(hearing, {
       detail: "the path holds an encoded slash (%2F), which needs allow_encoded_slash on this endpoint",
-      hint: changeSetting(hearing, () => ({ allow_encoded_slash: true })),
+      hint: changeSetting(hearing, () => ENCODED_SLASH),
     });
   }
   if (readings.length === 0 && splitReadings.length === 0) return undefined;
 
   const isServedAlike = (reading: string): boolean => {
-    const other = selectEndpoint(scope.endpoints, reading) ?? endpoint;
+    const other = pool.select(reading) ?? endpoint;
     // REST rules are asked about every reading. The other protocols' rules are chosen by the canonical path alone.
     if (endpoint.inspects === "rest") return other.inspects === "rest" && (endpoint.enforced || !other.enforced);
     const agrees = (each: CompiledEndpoint): boolean =>
       each.covers(reading) === each.covers(canonical) && each.selects(reading) === each.selects(canonical);
-    return scope.endpoints.every(agrees);
+    return [canonical, reading].every((path) => pool.selectors.near(path).every(agrees));
   };
   if (readings.every(isServedAlike) && splitReadings.every(isServedAlike)) return undefined;
   return refuseRequest(hearing, {
     detail: "the path belongs to different endpoints, depending on how a server reads it",
     hint: comment("Send the path without ;parameters, doubled or encoded slashes, or backslashes."),
   });
+}
+
+/** Where no path changes the verdict, it does not matter whether the origin takes `%2F` for a separator. */
+function dependsOnPath(hearing: Hearing): boolean {
+  const { readsPath } = hearing.scope.pool;
+  return readsPath === "to allow" ? !isAllowedOnEveryPath(hearing) : readsPath === "always";
 }

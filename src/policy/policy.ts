@@ -5,8 +5,9 @@ import type { Attempt, Refusal } from "../http/refusal.ts";
 import type { RulePlace } from "../http/trace.ts";
 import { Connection } from "./connection.ts";
 import type { CompiledEndpoint, Entry } from "./endpoint.ts";
-import { HostIndex } from "./host-index.ts";
+import { EndpointIndex } from "./endpoint-index.ts";
 import type { HostPattern } from "./host-pattern.ts";
+import type { Pool } from "./pool.ts";
 import type { DocumentReader } from "./protocols/graphql-document.ts";
 import { refuseConnection } from "./refuse-connection.ts";
 import type { Site } from "./site.ts";
@@ -108,7 +109,7 @@ export class Policy {
   readonly ignoreBinaries: boolean;
   /** The GraphQL parser, which is loaded only for a policy that needs it. */
   readonly readDocument: DocumentReader | undefined;
-  readonly #index: HostIndex<{ host: HostPattern | undefined; endpoint: CompiledEndpoint; rank: number }>;
+  readonly #index: EndpointIndex;
 
   constructor({ root, hash, entries, middlewares, ignoreBinaries, readDocument }: PolicyParts) {
     this.file = root.document.file;
@@ -119,40 +120,50 @@ export class Policy {
     this.middlewares = middlewares;
     this.ignoreBinaries = ignoreBinaries;
     this.readDocument = readDocument;
-    this.#index = new HostIndex(this.endpoints.map((endpoint, rank) => ({ host: endpoint.host, endpoint, rank })));
+    this.#index = new EndpointIndex(this.endpoints);
   }
 
   /** The endpoints for a destination, whichever programs they are for. */
-  endpointsAt({ host, port }: Authority): CompiledEndpoint[] {
-    return this.#index
-      .matching(host)
-      .filter(({ endpoint }) => endpoint.ports.includes(port))
-      .sort((a, b) => a.rank - b.rank)
-      .map(({ endpoint }) => endpoint);
+  endpointsAt(authority: Authority): readonly CompiledEndpoint[] {
+    return this.poolAt(authority).endpoints;
+  }
+
+  poolAt(authority: Authority): Pool {
+    return this.#index.poolOf(this.#index.groupsAt(authority));
   }
 
   /** The endpoints that apply when this caller goes there. */
-  endpointsFor(authority: Authority, caller: Caller | undefined): CompiledEndpoint[] {
-    return this.endpointsAt(authority).filter(({ programs }) => this.ignoreBinaries || programs.matches(caller));
+  endpointsFor(authority: Authority, caller: Caller | undefined): readonly CompiledEndpoint[] {
+    return this.poolFor(authority, caller).endpoints;
+  }
+
+  poolFor(authority: Authority, caller: Caller | undefined): Pool {
+    const groups = this.#index.groupsAt(authority);
+    return this.#index.poolOf(this.ignoreBinaries ? groups : groups.filter(({ programs }) => programs.matches(caller)));
   }
 
   /** Whether the verdict depends on the program. */
   needsCaller(authority: Authority): boolean {
     if (this.ignoreBinaries) return false;
-    return this.endpointsAt(authority).some(({ programs }) => !programs.everyone && programs.patterns.length > 0);
+    return this.#index.groupsAt(authority).some(({ programs }) => !programs.everyone && programs.patterns.length > 0);
   }
 
   /** The ports on which some endpoint matches this host. */
   portsFor(host: string): number[] {
-    return [...new Set(this.#index.matching(host).flatMap(({ endpoint }) => endpoint.ports))].sort((a, b) => a - b);
+    return this.#index.portsFor(host);
   }
 
   /** `request`, where one is already known, only makes a refusal's hint exact. */
   admit(authority: Authority, caller: Caller | undefined, request?: RequestHead): Admission | Refusal {
-    const [first, ...others] = this.endpointsFor(authority, caller);
+    const pool = this.poolFor(authority, caller);
+    const { endpoints } = pool;
     const visit = { policy: this, authority, caller };
-    return first ? new Connection(visit, [first, ...others]) : refuseConnection(visit, request);
+    return isSome(endpoints) ? new Connection(visit, endpoints, pool) : refuseConnection(visit, request);
   }
+}
+
+function isSome<T>(items: readonly T[]): items is readonly [T, ...T[]] {
+  return items.length > 0;
 }
 
 /** Who is going where, under which policy. */

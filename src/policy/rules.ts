@@ -14,6 +14,8 @@ export interface HttpRule {
   readonly place: RulePlace;
   /** In upper case, or `*`. */
   readonly method: string;
+  /** Its `path` as it is written. */
+  readonly pattern: string;
   readonly path: Matcher;
   readonly query: readonly (readonly [key: string, value: Matcher])[];
 }
@@ -156,6 +158,7 @@ function httpRule({ method = "", path = "", query = {} }: MatcherSpec, effect: E
   return {
     place,
     method: method.toUpperCase(),
+    pattern: path,
     path: pathGlob(path),
     query: Object.entries(query).map(([key, value]) => [key, anyOf(globsOf(value), effect)]),
   };

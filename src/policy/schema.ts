@@ -69,7 +69,7 @@ export const endpointSchema = z.strictObject({
   rules: list(z.strictObject({ allow: matcher }), "What is allowed."),
   deny_rules: list(matcher, "What is refused, whatever any allow rule says."),
   allowed_ips: list(text, "The addresses or CIDR blocks that the host may resolve to."),
-  allow_encoded_slash: optional(flag, "Lets %2F through in paths."),
+  allow_encoded_slash: optional(flag, "Lets %2F through where rules look at the path."),
   graphql_max_body_bytes: maxBodyBytes,
   persisted_queries: optional(z.enum(["deny", "allow_registered"]), "GraphQL requests that carry only a hash or id."),
   graphql_persisted_queries: optional(z.record(text, persistedQuery), "What each hash or id stands for."),

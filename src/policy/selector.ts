@@ -1,5 +1,5 @@
 import { anything, GlobError, linearMatcher, type Matcher, quote, translateClass } from "./glob.ts";
-import { endsAgree } from "./host-pattern.ts";
+import { endsAgree, endsOf } from "./wildcards.ts";
 
 const WILDCARD = /[*?[\]]/;
 
@@ -33,7 +33,7 @@ export function specificity(pattern: string): number {
 export function selectorsOverlap(a: string, b: string): boolean {
   if (!WILDCARD.test(a) && a !== "") return compileSelector(b)(a);
   if (!WILDCARD.test(b) && b !== "") return compileSelector(a)(b);
-  return endsAgree(a.split(WILDCARD), b.split(WILDCARD));
+  return endsAgree(endsOf(a, WILDCARD), endsOf(b, WILDCARD));
 }
 
 function translate(pattern: string): string | undefined {

@@ -147,6 +147,12 @@ describe("addresses", () => {
     expect(admission.checkAddresses(["10.0.0.1"]).cause).toBe("address");
   });
 
+  test("a wildcard does not open a control plane's port on a public literal", async () => {
+    const policy = await load(withEndpoints({ host: "93.184.*.*", port: 6443 }));
+    const admission = policy.admit({ host: "93.184.216.34", port: 6443 }, undefined);
+    expect(admission.checkAddresses(["93.184.216.34"])?.cause).toBe("address");
+  });
+
   test("the hint for this machine gives the flag to add", async () => {
     const admission = (await load(withEndpoints({ host: "localhost" }))).admit(
       { host: "localhost", port: 443 },

@@ -81,6 +81,16 @@ describe("GraphQL rules", () => {
     expect(outcome(ask(audited, line, options))).toBe("protocol");
   });
 
+  test("let a POST repeat its operation's name in the URL, but not give another", () => {
+    const named = { body: { query: "query A { viewer } query B { secrets }", operationName: "A" } };
+    const queries = ["operationName=A&x=1", "operationName=B", "operationName=A&operationName=B"];
+    expect(queries.map((query) => outcome(ask(policy, `POST /graphql?${query}`, named)))).toEqual([
+      "allow",
+      "protocol",
+      "protocol",
+    ]);
+  });
+
   test.each([form, { "Content-Type": 'application/json; charset="UTF-8"' }])("read JSON sent with %j", (headers) => {
     expect(outcome(post({ ...body, variables: { a: 'b:"\\', query: { id: 1 } } }, { headers }))).toBe("allow");
   });

@@ -57,7 +57,8 @@ describe("a refusal's hint, pasted in as it says", () => {
     ["another program's host", forOthers(READ), "POST /a", {}],
     ["another program's raw tunnel", forOthers({ tls: "skip" }), "POST /a", {}],
     ["another program's TCP endpoint", forOthers({ protocol: "tcp", allowed_ips: ["10.0.0.1"] }), "POST /a", {}],
-    ["an encoded slash", withEndpoints(READ, READ), "GET /a%2Fb", {}],
+    ["an encoded slash", withEndpoints(READ, { ...READ, allow_encoded_slash: false }), "GET /a%2Fb", {}],
+    ["the first rule that looks at an encoded slash", withEndpoints(READ, READ), "PUT /a%2Fb", {}],
     ["a GraphQL preset", withEndpoints(GRAPHQL, READ), "POST /graphql", MUTATION],
     [
       "two GraphQL endpoints",
@@ -110,7 +111,7 @@ describe("a refusal's hint, pasted in as it says", () => {
     expect(outcome(ask(policy, "POST /", { caller }))).toBe("tls" in endpoint ? "allow" : "rule");
   });
 
-  test.each(["GET /a%2Fb", "PUT /a"])(
+  test.each(["PUT /a%2Fb", "PUT /a"])(
     "allows %s at a provider's endpoint without editing its profile",
     async (line) => {
       const { document } = parseYaml(stringify(entry([READ])), "profile.yaml");

@@ -63,7 +63,12 @@ network_middleware: {}
     [{ allowed_ips: ["0.0.0.0/0"] }, "no policy can allow"],
     [{ allowed_ips: ["::ffff:127.0.0.1"] }, "no policy can allow"],
     [{ rules: allow({ path: "/a" }) }, 'needs "method"'],
-    [{ rules: allow({ method: "GET,POST", path: "/a" }) }, "one method"],
+    [{ ...REST, deny_rules: [{ method: "GET,POST", path: "/a" }] }, "one method"],
+    [{ ...REST, deny_rules: [{ method: "*", path: "*" }] }, '"/**" is every path'],
+    [{ host: "https://a.example", access: "read-only" }, "a host alone"],
+    [{ host: "a.example:443", allowed_ips: ["10.0.0.1"] }, "a host alone"],
+    [{ host: "a b.example", protocol: "tcp" }, "white space"],
+    [{ host: " " }, "white space"],
     [{ rules: allow({ method: "GET", path: "/a[" }) }, "never closed"],
     [{ rules: allow({ ...GET, query: { a: { any: [] } } }) }, "cannot be empty"],
     [{ rules: allow({ ...GET, fields: ["a"] }) }, "means nothing in a rest rule"],
@@ -96,6 +101,16 @@ network_middleware: {}
     const problems = await problemsOf(withEndpoints(endpoint));
     expect(problems).toEqual([expect.stringContaining(message)]);
     expect(problems[0]).toMatch(/^policy.yaml:\d+:\d+: error:/);
+  });
+
+  test.each([
+    [{ rules: allow({ method: "GET,POST", path: "/**" }) }, "one method"],
+    [{ host: `https://${HOST}` }, "a host alone"],
+    [{ ...REST, host: `${HOST}:443` }, "a host alone"],
+  ])("only warns of %j, which allows nothing and loses no restriction", async (endpoint, message) => {
+    const text = withEndpoints(endpoint);
+    expect(await problemsOf(text)).toEqual([expect.stringMatching(`warning: .*${message}`)]);
+    expect(ask(await load(text), "GET /").kind).toBe("refusal");
   });
 
   test.each([
@@ -194,7 +209,7 @@ network_middleware: {}
   });
 
   test("prefers the policy's endpoint to a provider's, whose deny rules still apply", async () => {
-    const profile = entry([{ ...REST, deny_rules: [{ method: "PUT", path: "/**" }] }]);
+    const profile = entry([{ ...REST, deny_rules: [{ method: "PUT", path: "/*" }] }]);
     const { document } = parseYaml(JSON.stringify(profile), "a.json");
     const options = { extraEntries: [{ key: "_provider_a", document, path: [] }] };
     const policy = await load(withEndpoints({ ...REST, allow_encoded_slash: true }), options);

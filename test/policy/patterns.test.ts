@@ -56,9 +56,12 @@ describe("an endpoint's host", () => {
     "a..test",
     "bücher.test",
     "a b.test",
+    "{a,b}.acme.test",
     "*[a.acme.test",
   ])("cannot be %s", async (host) => {
-    expect(await problemsOf(withEndpoints({ host }))).toEqual([expect.stringMatching(/:5:15: error: the host/)]);
+    expect(await problemsOf(withEndpoints({ host, access: "read-only" }))).toEqual([
+      expect.stringMatching(/:5:15: error: the host/),
+    ]);
   });
 
   test.each(["*.*.test", "api.acme.*", "*.co.uk"])("can be %s", async (host) => {
@@ -94,7 +97,7 @@ describe("host patterns", () => {
   test("are found through the index exactly as by trying each", () => {
     const name = (...labels) =>
       fc.array(fc.constantFrom(...labels), { minLength: 1, maxLength: 4 }).map((all) => all.join("."));
-    const pattern = name("a", "b", "ab", "*", "a*", "**").map(compileEndpointHost);
+    const pattern = name("a", "b", "ab", "*", "a*", "*b", "a*b", "**").map(compileEndpointHost);
     fc.assert(
       fc.property(fc.array(pattern, { maxLength: 8 }), name("a", "b", "ab"), pattern, (patterns, host, other) => {
         const index = new HostIndex(patterns.map((each, id) => ({ host: each, id })));

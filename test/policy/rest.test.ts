@@ -108,11 +108,40 @@ describe("REST rules", () => {
 });
 
 describe("the spelling of a path", () => {
-  test("an encoded slash needs the option wherever there are rules", async () => {
-    expect(await outcomes(withEndpoints({}), ["GET /@scope%2fname"])).toBe("allow");
-    const policy = await load(withEndpoints(FULL, { ...FULL, path: "/npm/**", allow_encoded_slash: true }));
-    expect(outcome(ask(policy, "GET /npm/@scope%2fname"))).toBe("allow");
-    expect(ask(policy, "GET /a%2fb").detail).toContain("allow_encoded_slash");
+  const READ = { protocol: "rest", access: "read-only" };
+  const NARROW = { rules: allow({ method: "PUT", path: "/*" }) };
+  test.each([
+    ["GET", [{}], "allow"],
+    ["GET", [READ], "allow"],
+    ["PUT", [FULL], "allow"],
+    ["PUT", [READ], "rule"],
+    ["PUT", [{ ...READ, enforcement: "audit" }], "audit"],
+    ["GET", [{ rules: allow({ method: "GET", path: "/**" }) }], "allow"],
+    ["GET", [{ ...FULL, deny_rules: [{ method: "PUT", path: "/**" }] }], "allow"],
+    ["GET", [READ, NARROW], "allow"],
+  ])("%s with an encoded slash, where %j ignore the path, gets %s", async (method, endpoints, expected) => {
+    expect(await outcomes(withEndpoints(...endpoints), [`${method} /@scope%2fname`])).toBe(expected);
+  });
+
+  test.each([
+    [[NARROW]],
+    [[READ, NARROW]],
+    [[NO_ADMIN]],
+    [[{ ...FULL, path: "/*" }]],
+    [[FULL, { ...FULL, path: "/npm/**", allow_encoded_slash: true }]],
+    [[FULL, { ...FULL, allow_encoded_slash: false }]],
+  ])("an encoded slash needs the option under %j", async (endpoints) => {
+    expect(ask(await load(withEndpoints(...endpoints)), "PUT /a%2fb").detail).toContain("allow_encoded_slash");
+  });
+
+  test("an encoded slash passes on the endpoint that has the option", async () => {
+    const policy = withEndpoints(FULL, { ...FULL, path: "/npm/**", allow_encoded_slash: true });
+    expect(await outcomes(policy, ["GET /npm/@scope%2fname"])).toBe("allow");
+  });
+
+  test("an overriding method gets no encoded slash past a narrow rule", async () => {
+    const headers = { "X-HTTP-Method-Override": "PUT" };
+    expect(await outcomes(withEndpoints(READ, NARROW), ["GET /a%2Fb"], { headers })).toBe("protocol");
   });
 
   test("must be allowed both as it is sent and in canonical form", async () => {

@@ -17,10 +17,18 @@ export function envelopesOf({ method, target, headers }: RequestHead, body: Buff
     return [envelopeOf(parametersOf(target.query))];
   }
   if (method !== "POST") throw new Unreadable("only GET and POST carry GraphQL");
-  if (namesOperation(target.query ?? "")) throw new Unreadable("a POST also has GraphQL parameters in its URL");
   const mayBeForm = headers.all("content-type").some((type) => /urlencoded/i.test(type));
   if (mayBeForm && namesOperation(body.toString())) throw new Unreadable("the body is a form with GraphQL parameters");
-  return itemsOf(parseJson(body)).map(envelopeOf);
+  const envelopes = itemsOf(parseJson(body)).map(envelopeOf);
+  const parameters = (target.query ?? "").split("&").filter((pair) => !repeatsName(pair, envelopes));
+  if (namesOperation(parameters.join("&"))) throw new Unreadable("a POST also has GraphQL parameters in its URL");
+  return envelopes;
+}
+
+/** Clients copy the operation's name into the URL for the sake of logs, and then it does not matter which wins. */
+function repeatsName(pair: string, envelopes: readonly Envelope[]): boolean {
+  const name = /^operationName=(\w+)$/.exec(pair)?.[1];
+  return name !== undefined && envelopes.every((envelope) => "document" in envelope && envelope.operationName === name);
 }
 
 /** Whether a query string or form has a GraphQL parameter, to a server that also splits at `;` or reads `query[]`. */

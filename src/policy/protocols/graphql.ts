@@ -1,6 +1,6 @@
 import type { Refusal } from "../../http/refusal.ts";
 import type { RulePlace } from "../../http/trace.ts";
-import { type CompiledEndpoint, guards, nameOf } from "../endpoint.ts";
+import { type CompiledEndpoint, nameOf } from "../endpoint.ts";
 import { awaitBody, conclude, denied, type Hearing, notAllowed, refuseRequest, shorten } from "../hearing.ts";
 import { comment } from "../hints.ts";
 import type { Verdict } from "../policy.ts";
@@ -32,7 +32,7 @@ export function judgeOperations(hearing: Hearing, envelopes: readonly Envelope[]
 function resolve({ scope, endpoint, request }: Hearing, envelope: Envelope): Operation | undefined {
   if ("document" in envelope) return scope.visit.policy.readDocument?.(envelope.document, envelope.operationName);
   // Endpoints that tie for a path may each hold a part of the registry.
-  for (const { spec, inspects, covers } of scope.endpoints) {
+  for (const { spec, inspects, covers } of scope.pool.guarding(request.target.canonical)) {
     const registry = spec.graphql_persisted_queries ?? {};
     const trusted = inspects === endpoint.inspects && spec.persisted_queries === "allow_registered";
     const stored = trusted && Object.hasOwn(registry, envelope.id) ? registry[envelope.id] : undefined;
@@ -45,15 +45,15 @@ function resolve({ scope, endpoint, request }: Hearing, envelope: Envelope): Ope
 
 export function askOperationRules(hearing: Hearing, operations: readonly Operation[]): RulePlace | Refusal | undefined {
   const path = hearing.request.target.canonical;
-  const pool = hearing.scope.endpoints.filter((endpoint) => guards(endpoint, path));
+  const endpoints = hearing.scope.pool.guarding(path);
   for (const operation of operations) {
-    for (const endpoint of pool) {
+    for (const endpoint of endpoints) {
       const rule = findOperationRule(endpoint, "deny", operation);
       if (rule) return denied(hearing, `GraphQL ${summarise([operation])}`, rule.place);
     }
   }
 
-  const alike = pool.filter((endpoint) => endpoint.inspects === hearing.endpoint.inspects);
+  const alike = endpoints.filter((endpoint) => endpoint.inspects === hearing.endpoint.inspects);
   const rules = operations.map((operation) => findAllowRule(alike, path, operation));
   const missing = operations.filter((_, index) => !rules[index]);
   if (missing.length === 0) return rules[0];

@@ -1,7 +1,6 @@
 import type { Refusal } from "../../http/refusal.ts";
 import type { RulePlace } from "../../http/trace.ts";
 import { isMap } from "../../source/document.ts";
-import { guards } from "../endpoint.ts";
 import { awaitBody, conclude, denied, type Hearing, notAllowed, shorten } from "../hearing.ts";
 import type { Verdict } from "../policy.ts";
 import { type CallRule, TOOLS_CALL } from "../rules.ts";
@@ -70,13 +69,14 @@ function matches(rule: CallRule, { method, tool }: Call): boolean {
 export function askCallRules(hearing: Hearing, calls: readonly Call[]): RulePlace | Refusal | undefined {
   const { scope, endpoint, request } = hearing;
   const path = request.target.canonical;
-  const denyRules = scope.denying.filter((other) => guards(other, path)).flatMap((other) => other.deny.calls);
+  const endpoints = scope.pool.guarding(path);
+  const denyRules = endpoints.flatMap((other) => other.deny.calls);
   for (const call of calls) {
     const rule = denyRules.find((each) => matches(each, call));
     if (rule) return denied(hearing, summarise([call]), rule.place);
   }
 
-  const allowRules = scope.endpoints
+  const allowRules = endpoints
     .filter((other) => other.inspects === endpoint.inspects && other.covers(path))
     .flatMap((other) => other.allow.calls);
   // A method that MCP does not define could do anything, so no glob or blanket setting covers it.

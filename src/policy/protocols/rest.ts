@@ -5,6 +5,7 @@ import { guards } from "../endpoint.ts";
 import { denied, type Hearing, notAllowed, refuseRequest, shorten } from "../hearing.ts";
 import { comment } from "../hints.ts";
 import type { HttpRule } from "../rules.ts";
+import { selectsEverything } from "../selector.ts";
 
 /** Many servers act on the method that one of these names, instead of the request's own. */
 const OVERRIDES = ["x-http-method-override", "x-http-method", "x-method-override"];
@@ -32,6 +33,16 @@ export function askHttpDenyRules(hearing: Hearing, method: string): Refusal | un
   return findDenial(hearing, methodsOf(method, hearing.request.headers));
 }
 
+/** Whether rules that take every path are enough to allow a plain request. */
+export function isAllowedOnEveryPath(hearing: Hearing): boolean {
+  const { method, headers, target } = hearing.request;
+  const takesEveryPath = (rule: HttpRule): boolean => selectsEverything(rule.pattern) && queryFits(rule, hearing);
+  return (
+    hearing.endpoint.inspects === "rest" &&
+    methodsOf(method, headers).every((each) => findAllowRule(hearing, each, target.canonical, takesEveryPath))
+  );
+}
+
 function methodsOf(method: string, headers: HeaderList): string[] {
   const methods = [method.toUpperCase()];
   for (const name of OVERRIDES) {
@@ -47,13 +58,15 @@ function matches(rule: HttpRule, method: string, path: string): boolean {
   );
 }
 
-function findAllowRule({ scope, endpoint, query }: Hearing, method: string, path: string): HttpRule | undefined {
-  for (const other of scope.endpoints) {
-    if (other.inspects !== endpoint.inspects || !other.covers(path)) continue;
-    for (const rule of other.allow.http) {
-      if (!matches(rule, method, path)) continue;
-      if (rule.query.length === 0 || rule.query.every(([key, glob]) => query?.get(key)?.every(glob))) return rule;
-    }
+function queryFits(rule: HttpRule, { query }: Hearing): boolean {
+  return rule.query.length === 0 || rule.query.every(([key, glob]) => query?.get(key)?.every(glob));
+}
+
+function findAllowRule(hearing: Hearing, method: string, path: string, fits = queryFits): HttpRule | undefined {
+  const { inspects } = hearing.endpoint;
+  for (const { endpoint, rule } of hearing.scope.pool.allow.near(path)) {
+    if (endpoint.inspects !== inspects || !endpoint.covers(path)) continue;
+    if (matches(rule, method, path) && fits(rule, hearing)) return rule;
   }
   return undefined;
 }
@@ -66,16 +79,14 @@ function findDenial(hearing: Hearing, methods: readonly string[]): Refusal | und
       hint: comment("Name one method."),
     });
   }
-  if (scope.denying.length === 0) return undefined;
+  if (!scope.pool.deniesRequests) return undefined;
   const { canonical, readings, splitReadings } = hearing.request.target;
   for (const path of [canonical, ...readings, ...splitReadings]) {
-    for (const endpoint of scope.denying) {
+    for (const { endpoint, rule } of scope.pool.deny.near(path)) {
       if (!guards(endpoint, path)) continue;
-      for (const rule of endpoint.deny.http) {
-        for (const method of methods) {
-          if (!matches(rule, method, path) || !rule.query.every(([key, glob]) => query?.get(key)?.some(glob))) continue;
-          return denied(hearing, `${method} ${canonical}`, rule.place);
-        }
+      for (const method of methods) {
+        if (!matches(rule, method, path) || !rule.query.every(([key, glob]) => query?.get(key)?.some(glob))) continue;
+        return denied(hearing, `${method} ${canonical}`, rule.place);
       }
     }
   }
@@ -85,10 +96,7 @@ function findDenial(hearing: Hearing, methods: readonly string[]): Refusal | und
 function refuseMissing(hearing: Hearing, missing: readonly (Attempt & { method: string; path: string })[]): Refusal {
   const { method = "", path = "" } = missing[0] ?? {};
   const refusal = notAllowed(hearing, `${method} ${path}`, missing);
-  const nearMiss = hearing.scope.endpoints
-    .filter((other) => other.inspects === hearing.endpoint.inspects && other.covers(path))
-    .flatMap((other) => other.allow.http)
-    .find((rule) => matches(rule, method, path));
+  const nearMiss = findAllowRule(hearing, method, path, () => true);
   if (!nearMiss) return refusal;
   // Only the query stood in the way. Lifting that limit is a person's decision, so nothing is offered to `learn`.
   const why = comment(

@@ -1,5 +1,5 @@
 // How loading and deciding scale with the number of endpoints. No traffic is sent.
-// Usage: npm run build && node bench/policy.mjs
+// Usage: npm run build && node bench/policy.js
 import { HeaderList } from "../dist/http/headers.js";
 import { DEFAULT_LIMITS } from "../dist/http/limits.js";
 import { parseTarget } from "../dist/http/target.js";
@@ -7,25 +7,39 @@ import { loadPolicy } from "../dist/policy/load.js";
 
 const CALLER = { kind: "program", pid: 1, executable: "/usr/bin/curl", ancestors: [] };
 const HEADERS = new HeaderList(["Accept", "*/*", "User-Agent", "curl"]);
+const SHOP = "a.shop.example";
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join("");
+
+/** Each gives the entries of a policy of that size, and a host that its last rules are for. */
 const LAYOUTS = {
-  "exact hosts": (n) => ({ pattern: `h${n}.shop.example`, host: `h${n}.shop.example`, path: "" }),
-  wildcards: (n) => ({ pattern: `*.t${n}.shop.example`, host: `a.t${n}.shop.example`, path: "" }),
-  "one host": (n) => ({ pattern: "a.shop.example", host: "a.shop.example", path: `/s${n}/**` }),
+  "exact hosts": (count) => [times(count, (n) => entry(n, `h${n}.shop.example`)), `h${count - 1}.shop.example`],
+  "wildcard domains": (count) => [
+    times(count, (n) => entry(n, `*.t${n}.shop.example`)),
+    `a.t${count - 1}.shop.example`,
+  ],
+  "wildcard labels": (count) => [times(count, (n) => entry(n, `t${n}-*.shop.example`)), `t${count - 1}-a.shop.example`],
+  "paths on one host": (count) => [times(count, (n) => entry(n, SHOP, `/s${n}/**`)), SHOP],
+  "entries on one host": (count) => [times(count, (n) => entry(n, SHOP)), SHOP],
+  "rule pairs on one endpoint": (count) => [entry(0, SHOP, "", times(count, rulePair)), SHOP],
 };
 
-function entry({ pattern, path }, n) {
+function entry(n, host, path = "", rules = rulePair(n)) {
   return `
   e${n}:
     endpoints:
-      - host: "${pattern}"
+      - host: "${host}"
         port: 443
         path: "${path}"
         protocol: rest
-        rules:
-          - allow: { method: POST, path: "/s${n}/v1/**" }
-          - allow: { method: GET, path: "/s${n}/repos/*/issues/**" }
+        rules:${rules}
     binaries:
       - path: /usr/bin/curl`;
+}
+
+function rulePair(n) {
+  return `
+          - allow: { method: POST, path: "/s${n}/v1/**" }
+          - allow: { method: GET, path: "/s${n}/repos/*/issues/**" }`;
 }
 
 /** The best of several short rounds, which leaves out what other processes cost. */
@@ -41,17 +55,18 @@ function microseconds(work) {
 }
 
 async function measure(layout, count) {
-  const text = `version: 1\nnetwork_policies:${Array.from({ length: count }, (_, n) => entry(layout(n), n)).join("")}`;
+  const [entries, host] = layout(count);
+  const text = `version: 1\nnetwork_policies:${entries}`;
   let policy;
   let load = Infinity;
-  for (let round = 0; round < (count > 100 ? 3 : 100); round++) {
+  for (let round = 0; round < (count > 100 ? 2 : 100); round++) {
     const start = process.cpuUsage();
     ({ policy } = await loadPolicy(text, "policy.yaml"));
     const { user, system } = process.cpuUsage(start);
     load = Math.min(load, (user + system) / 1000);
   }
 
-  const authority = { host: layout(count - 1).host, port: 443 };
+  const authority = { host, port: 443 };
   const admission = policy.admit(authority, CALLER);
   const path = `/s${count - 1}/repos/acme/issues/12?page=2`;
   const judge = (method) =>
@@ -67,6 +82,6 @@ async function measure(layout, count) {
 
 const results = {};
 for (const [name, layout] of Object.entries(LAYOUTS)) {
-  for (const count of [5, 500, 5000]) results[`${name}, ${count}`] = await measure(layout, count);
+  for (const count of [5, 5000]) results[`${name}, ${count}`] = await measure(layout, count);
 }
 console.table(results);
