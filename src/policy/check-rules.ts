@@ -98,7 +98,8 @@ function* checkHttp(rule: WrittenRule, protocol: Protocol, graphqlMessages: bool
     const message = 'this rule can never match: "method" is one method or "*"; write a rule for each';
     yield effect === "deny" ? site.at("method").error(message) : site.at("method").warning(message);
   } else if (!usual.includes(method)) {
-    yield site.at("method").warning(`${method} is not a usual ${protocol} method${didYouMean(method, usual)}`);
+    const advice = /^(?:ALL|ANY)$/.test(method) ? '; "*" is every method' : didYouMean(method, usual);
+    yield site.at("method").warning(`${method} is not a usual ${protocol} method${advice}`);
   } else if (method === WEBSOCKET_TEXT && effect === "allow" && graphqlMessages) {
     yield site.at("method").error(`allowing ${WEBSOCKET_TEXT} would bypass this endpoint's GraphQL rules`);
   }
@@ -107,8 +108,25 @@ function* checkHttp(rule: WrittenRule, protocol: Protocol, graphqlMessages: bool
     yield site.error('a rule needs "path"; write "/**" for every path');
   } else if (effect === "deny") {
     const why = whyPathNeverMatches(matcher.path);
+    const slip = slipInPath(matcher.path);
     if (why !== undefined) yield site.at("path").error(`this deny rule can never match: ${why}`);
+    else if (slip !== undefined) yield site.at("path").warning(slip);
   }
+}
+
+/** Habits from other pattern languages, which are valid here and match less than they seem to. */
+const SLIPS: readonly [RegExp, string][] = [
+  [/\?[\w-]+=/, 'a path never includes the query; use "query" for that'],
+  [/(?<!\\)\{[^,]*\}/, 'braces list alternatives and are not a template; write "*" for any segment'],
+  [/\/:\w/, '":name" is literal text and not a template; write "*" for any segment'],
+  [
+    /[^/{,\\]\*\*|(?<!\\)\*\*[^/},]/,
+    '"**" beside other characters stays in one segment; write it between slashes, as in "/**/*.zip"',
+  ],
+];
+
+export function slipInPath(pattern: string): string | undefined {
+  return SLIPS.find(([sign]) => sign.test(pattern))?.[1];
 }
 
 /** Patterns are compared with canonical paths, and are not made canonical themselves. */

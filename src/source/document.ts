@@ -143,9 +143,10 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
     }
     case "invalid_union": {
       const types = issue.errors.flatMap((errors) => wrongType(errors)?.expected ?? []);
-      return types.length > 0 && types.length === issue.errors.length
-        ? mustBe(types, issue.input)
-        : "has none of the forms that are accepted here";
+      if (types.length === 0 || types.length < issue.errors.length)
+        return "has none of the forms that are accepted here";
+      const forms = issue.inst instanceof z.ZodUnion ? issue.inst.options.map(requiredKeys).filter(Boolean) : [];
+      return mustBe(types, issue.input) + (Array.isArray(issue.input) && forms.length === 1 ? forms[0] : "");
     }
     case "invalid_key":
       return issue.issues[0]?.message;

@@ -14,7 +14,7 @@ describe("advice", () => {
   test("has nothing to say about a careful policy", async () => {
     const deny_rules = [
       { method: "*", path: "/{admin,admin/**}" },
-      { method: "GET", path: "/a/*" },
+      { method: "GET", path: "/a/{b,b/}" },
     ];
     const endpoints = [
       get("/**", { deny_rules }),
@@ -41,6 +41,9 @@ describe("advice", () => {
     [[get("/bot[CREDENTIAL]")], "character class"],
     [[get("/search?q=*")], "never includes the query"],
     [[get("/users/{id}")], "not a template"],
+    [[get("/users/:id")], "not a template"],
+    [[get("/files/**.tgz")], "stays in one segment"],
+    [[{ ...FULL, deny_rules: [{ method: "*", path: "/admin/*" }] }], 'write "/admin/**"'],
     [[get("/users", { path: "/v1/**" })], "outside the endpoint's path"],
     [[get("/**", { path: "/t/*/api/**" })], "is literal text"],
     [[get("/a/b", { deny_rules: [{ method: "*", path: "/a/**" }] })], "can never allow anything"],

@@ -91,6 +91,7 @@ network_middleware: {}
     [mcp([{ tool: "a" }]), 'needs "method"'],
     [mcp([{ method: "*" }]), 'under "tools/"'],
     [mcp([{ method: "tools/list", tool: "a" }]), "must have the method tools/call"],
+    [mcp([{ method: "tools/call", tool: ["a", "b"] }]), "write { any: ... }"],
     [mcp([{ method: "tools/call", tool: null }]), "has no value"],
     [mcp([{ method: "tools/call", params: { name: "a", arguments: "b" } }]), 'unknown key "arguments"'],
     [mcp([{ method: "tools/call", tool: "a*" }], { mcp: { strict_tool_names: false } }), "needs mcp.strict_tool_names"],
@@ -111,6 +112,17 @@ network_middleware: {}
     const text = withEndpoints(endpoint);
     expect(await problemsOf(text)).toEqual([expect.stringMatching(`warning: .*${message}`)]);
     expect(ask(await load(text), "GET /").kind).toBe("refusal");
+  });
+
+  test.each([
+    [{ method: "GET", path: "/search?q=secret" }, "never includes the query"],
+    [{ method: "GET", path: "/users/{id}/keys" }, "not a template"],
+    [{ method: "GET", path: "/**.env" }, "stays in one segment"],
+    [{ method: "ALL", path: "/{a,a/}" }, '"*" is every method'],
+  ])("warns at once, and only once, of the deny rule %j, which denies less than it seems to", async (rule, message) => {
+    const text = withEndpoints({ ...REST, enforcement: "enforce", deny_rules: [rule] });
+    expect(await problemsOf(text)).toEqual([expect.stringContaining(message)]);
+    expect(advise(await load(text))).toEqual([]);
   });
 
   test.each([

@@ -33,7 +33,9 @@ describe("validation", () => {
   });
 
   test("names the forms that a value may take", () => {
-    expect(problemsOf("name: a\nvalue: [b]\n")).toEqual(['f:2:1: error: "value" must be text or a map, not a list']);
+    expect(problemsOf("name: a\nvalue: [b]\n")).toEqual([
+      'f:2:1: error: "value" must be text or a map, not a list; write { any: ... }',
+    ]);
   });
 
   test("keeps control characters off the terminal", () => {

@@ -1,6 +1,6 @@
 import type { Problem } from "../../source/problem.ts";
 import { didYouMean } from "../../source/suggest.ts";
-import { whyPathNeverMatches } from "../check-rules.ts";
+import { slipInPath, whyPathNeverMatches } from "../check-rules.ts";
 import type { CompiledEndpoint, Entry } from "../endpoint.ts";
 import { hasGlob } from "../glob.ts";
 import { whyUngrantable } from "../grant.ts";
@@ -68,11 +68,13 @@ function* deadPath(endpoint: CompiledEndpoint, { matcher, effect, site }: Writte
   if (path === undefined) return;
   const at = site.at("path");
   const why = whyPathNeverMatches(path);
-  if (why !== undefined) yield at.warning(`this rule can never match: ${why}`);
-  else if (/\?[\w-]+=/.test(path)) yield at.warning('a path never includes the query; use "query" for that');
-  else if (/\{[^,]*\}/.test(path))
-    yield at.warning('braces list alternatives and are not a template; write "*" for any segment');
-  else if (effect === "allow" && /%2F/.test(path) && !endpoint.allowEncodedSlash) {
+  const slip = slipInPath(path);
+  if (why !== undefined) {
+    yield at.warning(`this rule can never match: ${why}`);
+  } else if (slip !== undefined) {
+    // Loading has said this of a deny rule already.
+    if (effect === "allow") yield at.warning(slip);
+  } else if (effect === "allow" && /%2F/.test(path) && !endpoint.allowEncodedSlash) {
     yield at.warning("this rule can never match: %2F needs allow_encoded_slash on the endpoint");
   } else if (!/[{\\]/.test(path) && !selectorsOverlap(endpoint.path ?? "", path)) {
     yield at.warning(`this rule can never match: it lies outside the endpoint's path, and is not relative to it`);

@@ -1,9 +1,10 @@
 import type { Problem } from "../../source/problem.ts";
+import { slipInPath } from "../check-rules.ts";
 import type { CompiledEndpoint, Entry } from "../endpoint.ts";
 import { hasGlob } from "../glob.ts";
 import type { HostPattern } from "../host-pattern.ts";
 import type { Policy } from "../policy.ts";
-import { WEBSOCKET_TEXT, writtenRules } from "../rules.ts";
+import { type HttpRule, WEBSOCKET_TEXT, writtenRules } from "../rules.ts";
 import { broadNeighbour } from "./neighbours.ts";
 
 /** Country registries' usual second levels, and the best-known services that give anyone a name. */
@@ -44,18 +45,25 @@ function takesInStrangers({ text, literal }: HostPattern): boolean {
   return domain.length < 2 || OPEN_DOMAIN.test(domain.join("."));
 }
 
-/** Servers often treat `/admin` and `/admin/` as one resource, while rules do not. */
 function* denyGaps({ spec, site, allow, deny }: CompiledEndpoint): Generator<Problem> {
   for (const { effect, matcher, site: at } of writtenRules(spec, site)) {
     const { path, method = "" } = matcher;
-    if (effect === "allow" || path === undefined || /\/\*$|\}$/.test(path)) continue;
-    const twin = /\/(?:\*\*)?$/.test(path) ? path.replace(/\/(?:\*\*)?$/, "") : `${path}/`;
-    const applies = (rule: (typeof allow.http)[number]): boolean =>
-      (method === "*" || rule.method === "*" || rule.method === method.toUpperCase()) && rule.path(twin);
-    if (twin.startsWith("/") && allow.http.some(applies) && !deny.http.some(applies)) {
-      yield at.at("path").warning(`this does not deny ${twin}, which many servers take for the same resource`);
-    }
+    if (effect === "allow" || path === undefined || path.endsWith("}") || slipInPath(path)) continue;
+    const [gap, message] = gapBeside(path);
+    const applies = (rule: HttpRule): boolean =>
+      (method === "*" || rule.method === "*" || rule.method === method.toUpperCase()) && rule.path(gap);
+    if (gap.startsWith("/") && allow.http.some(applies) && !deny.http.some(applies))
+      yield at.at("path").warning(message);
   }
+}
+
+/** A path that the author of this pattern probably meant to deny too. */
+function gapBeside(path: string): [gap: string, message: string] {
+  if (path.endsWith("/*")) return [`${path}/*`, `"*" stops at a slash; to deny all that lies below, write "${path}*"`];
+  // Servers often treat `/admin` and `/admin/` as one resource, while rules do not.
+  const bare = path.replace(/\/(?:\*\*)?$/, "");
+  const twin = bare === path ? `${path}/` : bare;
+  return [twin, `this does not deny ${twin}, which many servers take for the same resource`];
 }
 
 function* weakInspection(policy: Policy, endpoint: CompiledEndpoint): Generator<Problem> {
