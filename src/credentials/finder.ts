@@ -1,4 +1,4 @@
-import { patternsOf, type Pattern, type Unit } from "./spellings.ts";
+import { ALPHABETS_OF, formsOf, MAX_GROWTH, type Form, type Pattern, type Unit } from "./spellings.ts";
 
 /** A secret to look for, and what stands for it in a head. */
 export interface Needle {
@@ -13,13 +13,15 @@ export interface Hit {
   readonly needle: Needle;
 }
 
-export interface Scan {
-  /** In order of their starts, all before `unfinished`. They may overlap. */
-  readonly hits: readonly Hit[];
-  /** Where the bytes begin that more input could turn into a secret. If there are none, the input's length. */
-  readonly unfinished: number;
+interface Candidate extends Form {
+  readonly needle: Needle;
+  /** The pattern's first units: all of it that may decide what a stream holds back. */
+  readonly opening: Pattern;
+  /** No match is longer. */
+  readonly reach: number;
 }
 
+const OPENING_UNITS = 3;
 const GRAM = 4;
 const MAX_WINDOW = 96;
 const HASH_BITS = 19;
@@ -36,33 +38,29 @@ export class Finder {
   /** No input shorter than this holds a secret. */
   readonly window: number;
   readonly #grams = new Uint8Array(2 ** HASH_BITS / 8);
-  readonly #byFirstByte: ({ pattern: Pattern; needle: Needle }[] | undefined)[] = Array.from({ length: 256 });
+  readonly #byFirstByte: (Candidate[] | undefined)[] = Array.from({ length: 256 });
+  #alphabets = 0;
+  #reach = 0;
 
   constructor(needles: readonly Needle[]) {
     this.needles = needles;
     // Every other spelling is longer than the secret's own bytes.
     this.window = Math.min(MAX_WINDOW, ...needles.map(({ text }) => Buffer.byteLength(text)));
     for (const needle of needles) {
-      for (const pattern of patternsOf(needle.text)) {
-        const firstBytes = new Set((pattern[0] as Unit).map((spelling) => spelling[0] as number));
-        for (const byte of firstBytes) (this.#byFirstByte[byte] ??= []).push({ pattern, needle });
-        pattern.slice(0, this.window).forEach((unit, index) => {
-          for (const spelling of unit) {
-            for (let at = 0; at < spelling.length; at++) this.#addGrams(pattern, index, spelling, at, 0, 0);
-          }
-        });
+      const reach = MAX_GROWTH * Buffer.byteLength(needle.text);
+      for (const { pattern, alphabet } of formsOf(needle.text)) {
+        this.#add({ pattern, alphabet, needle, reach, opening: pattern.slice(0, OPENING_UNITS) });
       }
     }
   }
 
-  /** `final` says that no more input follows, so nothing is unfinished. */
-  scan(bytes: Buffer, final: boolean): Scan {
+  /** The longest match at each start, in order. They may overlap. */
+  find(bytes: Buffer): Hit[] {
     const hits: Hit[] = [];
     const grams = this.#grams;
     const length = bytes.length;
     const stride = this.window - GRAM + 1;
-    let from = 0;
-    for (let at = stride - 1; at + GRAM <= length; from += stride, at += stride) {
+    for (let at = stride - 1; at + GRAM <= length; at += stride) {
       const hash = hashGram(
         (bytes[at] as number) |
           ((bytes[at + 1] as number) << 8) |
@@ -70,27 +68,59 @@ export class Finder {
           ((bytes[at + 3] as number) << 24),
       );
       if (((grams[hash >>> 3] as number) & (1 << (hash & 7))) === 0) continue;
-      const unfinished = this.#search(bytes, from, at + 1, final, hits);
-      if (unfinished !== undefined) return { hits, unfinished };
+      this.#search(bytes, at + 1 - stride, at + 1, hits);
     }
-    // What is left is too short for a whole secret.
-    return { hits, unfinished: final ? length : (this.#search(bytes, from, length, false, hits) ?? length) };
+    return hits;
   }
 
-  /** Adds the longest match at each start in the range, and stops at a start that is unfinished. */
-  #search(bytes: Buffer, from: number, to: number, final: boolean, hits: Hit[]): number | undefined {
+  /**
+   * How many of these bytes are settled, whatever follows them. The rest is a last word that opens as a secret does.
+   * How it goes on must not matter: an agent that could have a host repeat its guesses would see which were held back,
+   * and so learn the secret a byte at a time.
+   */
+  settled(bytes: Buffer): number {
+    const length = bytes.length;
+    const earliest = Math.max(0, length - this.#reach);
+    let settled = length;
+    let alphabets = this.#alphabets;
+    for (let start = length - 1; start >= earliest; start--) {
+      const byte = bytes[start] as number;
+      alphabets &= ALPHABETS_OF[byte] as number;
+      if (alphabets === 0) break;
+      const candidates = this.#byFirstByte[byte];
+      if (!candidates) continue;
+      for (const { alphabet, reach, opening } of candidates) {
+        if ((alphabet & alphabets) === 0 || length - start >= reach) continue;
+        if (match(opening, bytes, start, false) !== NO_MATCH) settled = start;
+      }
+    }
+    return settled;
+  }
+
+  #search(bytes: Buffer, from: number, to: number, hits: Hit[]): void {
     for (let start = from; start < to; start++) {
       const candidates = this.#byFirstByte[bytes[start] as number];
       if (!candidates) continue;
       let longest: Hit | undefined;
       for (const { pattern, needle } of candidates) {
-        const end = match(pattern, bytes, start, final);
-        if (end === UNFINISHED) return start;
+        const end = match(pattern, bytes, start, true);
         if (end > (longest?.end ?? NO_MATCH)) longest = { start, end, needle };
       }
       if (longest) hits.push(longest);
     }
-    return undefined;
+  }
+
+  #add(candidate: Candidate): void {
+    const { pattern, alphabet, reach } = candidate;
+    this.#alphabets |= alphabet;
+    this.#reach = Math.max(this.#reach, reach);
+    const firstBytes = new Set((pattern[0] as Unit).map((spelling) => spelling[0] as number));
+    for (const byte of firstBytes) (this.#byFirstByte[byte] ??= []).push(candidate);
+    pattern.slice(0, this.window).forEach((unit, index) => {
+      for (const spelling of unit) {
+        for (let at = 0; at < spelling.length; at++) this.#addGrams(pattern, index, spelling, at, 0, 0);
+      }
+    });
   }
 
   /** Adds every gram that goes on from `at` in this spelling of unit `index`, after the `size` bytes in `gram`. */
@@ -109,7 +139,7 @@ function hashGram(gram: number): number {
   return Math.imul(gram, 0x9e3779b1) >>> (32 - HASH_BITS);
 }
 
-/** The end of the longest match at `start`, or `NO_MATCH`, or `UNFINISHED`. */
+/** The end of the longest match at `start`, or `NO_MATCH`. Unless the bytes are `final`, it may be `UNFINISHED`. */
 function match(pattern: Pattern, bytes: Buffer, start: number, final: boolean): number {
   let position = start;
   for (let index = 0; index < pattern.length; index++) {

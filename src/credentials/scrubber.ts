@@ -21,10 +21,12 @@ export class Scrubber implements BodyFilter {
   readonly #limits: Limits;
   /** It knows the value that the request carried, however long ago that was. */
   readonly #first: Finder;
-  /** The body's last bytes, as they arrived, while they could be the start of a secret. */
+  /** The body's last bytes, as they arrived, while they are a word that opens as a secret does. */
   #held: Buffer = NOTHING;
   /** How many of those are the end of a secret that was found before them. */
   #heldInSecret = 0;
+  /** How much of the body is to come. Nothing is held back from a chunk that is known to be the last. */
+  #left = Number.POSITIVE_INFINITY;
   #noted: Set<string> | undefined;
 
   constructor(watchlist: Watchlist, trace: Trace, limits: Limits) {
@@ -47,8 +49,9 @@ export class Scrubber implements BodyFilter {
         }
         [headers, body] = [decodedHeaders(headers), decoded];
       }
+      this.#left = body.length ?? Number.POSITIVE_INFINITY;
     }
-    const finder = this.#watchlist.since(this.#first);
+    const finder = this.#finder;
     return {
       ...response,
       statusText: this.#text(finder, response.statusText, "header"),
@@ -59,12 +62,13 @@ export class Scrubber implements BodyFilter {
 
   /** A whole message, with a mask of the same length over each secret. */
   message(bytes: Buffer): Buffer {
-    const { hits } = this.#watchlist.since(this.#first).scan(bytes, true);
+    const hits = this.#finder.find(bytes);
     return hits.length === 0 ? bytes : this.#masked(bytes, hits, "message");
   }
 
   push(chunk: Buffer): Buffer {
-    return this.#release(this.#held.length === 0 ? chunk : Buffer.concat([this.#held, chunk]), false);
+    this.#left -= chunk.length;
+    return this.#release(this.#held.length === 0 ? chunk : Buffer.concat([this.#held, chunk]), this.#left === 0);
   }
 
   flush(): Buffer {
@@ -72,20 +76,28 @@ export class Scrubber implements BodyFilter {
   }
 
   trailers(trailers: HeaderList): HeaderList {
-    return trailers.size === 0 ? trailers : this.#headers(this.#watchlist.since(this.#first), trailers, "trailer");
+    return trailers.size === 0 ? trailers : this.#headers(this.#finder, trailers, "trailer");
+  }
+
+  get #finder(): Finder {
+    return this.#watchlist.since(this.#first);
   }
 
   #release(bytes: Buffer, final: boolean): Buffer {
-    const { hits, unfinished } = this.#watchlist.since(this.#first).scan(bytes, final);
-    const whole = unfinished === bytes.length;
+    const finder = this.#finder;
+    const hits = finder.find(bytes);
+    const settled = final ? bytes.length : finder.settled(bytes);
+    // A secret that starts among the held bytes is found again with the next chunk.
+    while (hits.length > 0 && (hits.at(-1) as Hit).start >= settled) hits.pop();
+    const whole = settled === bytes.length;
     // A copy, so that a few held bytes do not keep a large chunk alive.
-    this.#held = whole ? NOTHING : Buffer.from(bytes.subarray(unfinished));
-    const ready = whole ? bytes : bytes.subarray(0, unfinished);
+    this.#held = whole ? NOTHING : Buffer.from(bytes.subarray(settled));
+    const ready = whole ? bytes : bytes.subarray(0, settled);
     if (hits.length === 0 && this.#heldInSecret === 0) return ready;
 
-    const output = this.#masked(ready, hits, "body").fill(MASK, 0, Math.min(this.#heldInSecret, unfinished));
+    const output = this.#masked(ready, hits, "body").fill(MASK, 0, Math.min(this.#heldInSecret, settled));
     const end = hits.reduce((last, hit) => Math.max(last, hit.end), this.#heldInSecret);
-    this.#heldInSecret = Math.max(0, end - unfinished);
+    this.#heldInSecret = Math.max(0, end - settled);
     return output;
   }
 
@@ -106,7 +118,7 @@ export class Scrubber implements BodyFilter {
 
   #text(finder: Finder, text: string, place: EchoPlace): string {
     if (text.length < finder.window) return text;
-    const { hits } = finder.scan(Buffer.from(text, "latin1"), true);
+    const hits = finder.find(Buffer.from(text, "latin1"));
     if (hits.length === 0) return text;
     let output = "";
     let done = 0;

@@ -4,11 +4,36 @@ export type Unit = readonly Buffer[];
 /** One form of a secret. It matches any choice of one spelling from each unit, in order. */
 export type Pattern = readonly Unit[];
 
+/** Sets of bytes, one bit each. They are fixed, so that which one a secret is written in says next to nothing of it. */
+export const Alphabet = { hexDump: 1, token: 2, line: 4 } as const;
+
+export interface Form {
+  readonly pattern: Pattern;
+  /** It holds every byte of every spelling. */
+  readonly alphabet: number;
+}
+
+/** No form takes more bytes than this for each of the secret's. The longest is base64 with every digit escaped twice. */
+export const MAX_GROWTH = 10;
+
+/** The characters of usual tokens, of base64 and of escapes. */
+const TOKEN = /^[\w.~:+/=%\\&#;-]+$/;
+
+/** For each byte, the alphabets that hold it. */
+export const ALPHABETS_OF = Uint8Array.from({ length: 256 }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  return (
+    (/[\da-f ]/i.test(character) ? Alphabet.hexDump : 0) |
+    (TOKEN.test(character) ? Alphabet.token : 0) |
+    (character >= " " ? Alphabet.line : 0)
+  );
+});
+
 const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 const URL_SAFE_BASE64: Readonly<Record<string, string>> = { "+": "-", "/": "_" };
 
 /** The secret as text, in base64 wherever it falls in a longer input, and in hex. Encoders may escape any character. */
-export function patternsOf(secret: string): Pattern[] {
+export function formsOf(secret: string): Form[] {
   const units = new Map<string, Unit>();
   const unit = (...characters: string[]): Unit => {
     const key = characters.join("");
@@ -26,7 +51,11 @@ export function patternsOf(secret: string): Pattern[] {
   const hexDump = Array.from(bytes, (byte, index) =>
     toUnit(bothCases(hex(byte, 2)).flatMap((pair) => (index === 0 ? [pair] : [pair, ` ${pair}`]))),
   );
-  return [text, ...base64, hexDump];
+  return [
+    { pattern: text, alphabet: TOKEN.test(secret) ? Alphabet.token : Alphabet.line },
+    ...base64.map((pattern) => ({ pattern, alphabet: Alphabet.token })),
+    { pattern: hexDump, alphabet: Alphabet.hexDump },
+  ];
 }
 
 /** The digits that depend on these bytes alone, when `offset` bytes of their first group come before them. */

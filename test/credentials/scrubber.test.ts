@@ -78,13 +78,46 @@ describe("scrubbing a stream", () => {
     expect(notes).toEqual([]);
   });
 
-  test("passes each event on whole and uncopied, and holds back only what could begin the secret", () => {
+  test("passes each event on whole and uncopied, and holds back only a last word that starts like the secret", () => {
     const secret = token();
     const scrubber = watch(secret).open();
     const event = Buffer.from('data: {"text":"tok_ is how it starts"}\n\n');
     expect(scrubber.push(event)).toBe(event);
     expect(scrubber.push(Buffer.from(`data: ${secret.slice(0, 9)}`)).toString()).toBe("data: ");
     expect(scrubber.push(Buffer.from("!\n\n")).toString()).toBe(`${secret.slice(0, 9)}!\n\n`);
+  });
+
+  test("treats a right guess at more of the secret just as a wrong one, in every encoding", () => {
+    const hex = (length: number) =>
+      fc.string({ unit: fc.constantFrom(..."0123456789abcdef"), minLength: length, maxLength: length });
+    const ending = fc.constantFrom("", "!", " ", "\n", "0".repeat(50), "0".repeat(500));
+    const start = fc.constantFrom("tok", "a/+", 'é"!');
+    fc.assert(
+      fc.property(
+        start,
+        hex(24),
+        hex(24),
+        fc.nat(20),
+        encodingName,
+        ending,
+        (known, rest, other, right, name, after) => {
+          const guess = known + rest.slice(0, right);
+          const bytes = [...Buffer.from(`<${ENCODINGS[name](guess)}${after}`)];
+          const seen = (secret: string) => {
+            const scrubber = watch(secret).open();
+            return [...bytes.map((byte) => scrubber.push(Buffer.of(byte))), scrubber.flush()].join("|");
+          };
+          expect(seen(`${known}${rest}z`)).toBe(seen(`${known}${other}y`));
+        },
+      ),
+      { ...SEED, numRuns: 150 },
+    );
+  });
+
+  test("lets go of a word that starts like the secret once it is too long to be one", () => {
+    const secret = token();
+    const word = Buffer.from(secret.slice(0, 9).padEnd(10 * secret.length, "z"));
+    expect(watch(secret).open().push(word)).toBe(word);
   });
 
   test("masks both of two secrets that overlap, wherever the cut falls", () => {
