@@ -22,6 +22,7 @@ export class HttpStage implements Stage {
   readonly #onError: (error: unknown) => void;
   #verdict: Promise<Checked> | undefined;
   #stream: ChunkHandler | undefined;
+  #mayHold = false;
   #body: Promise<Buffer> | undefined;
   #waiting: { resolve(body: Buffer): void; reject(error: Error): void } | undefined;
 
@@ -52,8 +53,9 @@ export class HttpStage implements Stage {
   async unit({ data, last }: Unit): Promise<Answer> {
     if (this.#stream) {
       const piece = await this.#judgeChunk(this.#stream, data, last);
-      // A chunk that was replaced may have been put aside for later.
-      return { ...answerOf(piece), ...(piece.replace && !last && { holding: true }) };
+      // Part of a chunk that was replaced may have been put aside, for any later one.
+      this.#mayHold ||= piece.replace !== undefined;
+      return { ...answerOf(piece), ...(this.#mayHold && !last && { holding: true }) };
     }
     this.#waiting?.resolve(data);
     const verdict = (await this.#verdict) as Checked;

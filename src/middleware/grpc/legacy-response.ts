@@ -12,6 +12,7 @@ import {
 } from "../stage.ts";
 import { toNumber } from "../wire/codec.ts";
 import { METHODS } from "../wire/methods.ts";
+import { HOLDING_REASON } from "../wire/protocol.ts";
 import type { Call } from "./call.ts";
 import { entryFields, type Peer, sessionEnd, toContext, toHeaders, toTarget } from "./envelope.ts";
 import { toBuffer, toDenial, toEdits, toReport } from "./results.ts";
@@ -68,16 +69,16 @@ class LegacyResponse implements Stage {
     if (!result) throw new StageFailure("unexpected_response_result");
     if (result.blockDelivery) return toDenial(result, this.#name);
     if (toNumber(result.sequence) !== sequence) throw new StageFailure("response_body_sequence_mismatch");
-    const report = toReport(result, this.#name);
 
     const done = Boolean(result.skipRemaining);
+    const common = { ...toReport(result, this.#name), done, holding: result.reason === HOLDING_REASON };
     const { passThrough, transform } = result.skipRemaining ?? result;
-    if (passThrough) return { action: "allow", done, ...report };
+    if (passThrough) return { action: "allow", ...common };
     if (!transform) {
       throw new StageFailure(done ? "invalid_response_body_skip_remaining_action" : "invalid_response_body_decision");
     }
     if (!transform.data) throw new StageFailure("response_body_replacement_missing");
-    return { action: "allow", data: toBuffer(transform.data), done, ...report };
+    return { action: "allow", data: toBuffer(transform.data), ...common };
   }
 
   async trailers(trailers: HeaderList): Promise<Answer> {

@@ -22,3 +22,6 @@ export const TOKEN_TYPE = "openshell-ext+jwt";
 export function defaultAudience(registrationName: string): string {
   return `urn:openshell:extension:middleware:${registrationName}`;
 }
+
+/** As the `reason` of a generation 1 body result: the service keeps bytes back, so it must not be bypassed. */
+export const HOLDING_REASON = "holding_bytes";

@@ -1,14 +1,16 @@
 import { status } from "@grpc/grpc-js";
 import { INTEGRITY_HEADERS } from "../../http/coding.ts";
 import * as wire from "../../middleware/generated/messages.ts";
-import type { BodyOffer } from "../../middleware/stage.ts";
+import type { Answer, BodyOffer, Denial } from "../../middleware/stage.ts";
 import { toNumber, type Init } from "../../middleware/wire/codec.ts";
+import { HOLDING_REASON } from "../../middleware/wire/protocol.ts";
 import type { Call, Stream } from "./calls.ts";
 import { CallError } from "./errors.ts";
 import { bodyUnit, diagnosticsOf, headOf, mergeReports, mutationsOf } from "./translate.ts";
 
 const { ALLOW, DENY } = wire.Decision;
 const { HEADERS_ONLY, WHOLE_BODY_BYTES, STREAM_BYTES } = wire.HttpResponseBodyMode;
+const HANDLER_FAILED: Denial = { action: "deny", reasonCode: "handler_failed" };
 
 export async function evaluateRequest(
   request: wire.HttpRequestEvaluation,
@@ -44,13 +46,17 @@ export async function evaluateResponse(
   await stream.send({ preflightResult: { inspect, ...diagnosticsOf(opening) } });
   if (bodyMode === HEADERS_ONLY) return;
 
+  let holding = false;
   for (let sequence = 1, last = false; !last; sequence++) {
     const unit = await stream.expect("body");
     last = unit.endOfStream;
     if (!unit.data || toNumber(unit.sequence) !== sequence || (bodyMode === WHOLE_BODY_BYTES && !last)) {
       throw new CallError(status.INVALID_ARGUMENT, "a body unit is out of sequence or has no data");
     }
-    const answer = await stage.unit(bodyUnit(sequence, unit.data, last));
+    // After a failure a `fail_open` caller would send the rest on, without the bytes that are held here.
+    const answer: Answer = await stage
+      .unit(bodyUnit(sequence, unit.data, last))
+      .catch((error: unknown) => (holding ? HANDLER_FAILED : Promise.reject(error)));
     const result = { sequence, ...diagnosticsOf(answer) };
     if (answer.action === "deny") return stream.send({ bodyResult: { ...result, blockDelivery: {} } });
     // In this generation the caller drops the validators of a changed body by itself.
@@ -61,7 +67,8 @@ export async function evaluateResponse(
       );
     }
     const action = answer.data ? { transform: { data: answer.data } } : { passThrough: {} };
-    await stream.send({ bodyResult: { ...result, ...action } });
+    holding = answer.holding === true;
+    await stream.send({ bodyResult: { ...result, ...action, reason: holding ? HOLDING_REASON : undefined } });
   }
   await stream.expect("trailers");
   await stream.send({ trailersResult: {} });
