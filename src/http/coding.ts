@@ -155,8 +155,8 @@ async function* inflateGrpc(
       let frame = bytes.subarray(0, wanted);
       bytes = bytes.subarray(wanted);
       if (frame[0] === 1) {
-        const message = await promisify(zlib.unzip)(frame.subarray(GRPC_PREFIX_BYTES), { maxOutputLength }).catch(
-          (error: unknown) => Promise.reject(error instanceof RangeError ? tooLarge(hint) : corrupt()),
+        const message = await unzip(frame.subarray(GRPC_PREFIX_BYTES), maxOutputLength).catch((error: unknown) =>
+          Promise.reject(error instanceof RangeError ? tooLarge(hint) : corrupt()),
         );
         frame = Buffer.concat([Buffer.alloc(GRPC_PREFIX_BYTES), message]);
         frame.writeUInt32BE(message.length, 1);
@@ -169,6 +169,14 @@ async function* inflateGrpc(
   }
   if (pendingBytes > 0) throw corrupt();
   return coded.trailers();
+}
+
+/** Rejects bytes after the end of the coding, which zlib would ignore. */
+async function unzip(coded: Buffer, maxOutputLength: number): Promise<Buffer> {
+  const result: unknown = await promisify(zlib.unzip)(coded, { maxOutputLength, info: true });
+  const { buffer, engine } = result as { buffer: Buffer; engine: zlib.Zlib };
+  if (engine.bytesWritten < coded.length) throw corrupt();
+  return buffer;
 }
 
 function tooLarge(hint: string): Refused {

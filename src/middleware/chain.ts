@@ -6,8 +6,10 @@ import type { Request, Response } from "../http/message.ts";
 import { type Refusal, refuse } from "../http/refusal.ts";
 import type { Operation, Trace } from "../http/trace.ts";
 import type { MiddlewareEntry } from "../policy/policy.ts";
+import { AwsChunked } from "./engine/aws-chunked.ts";
 import type { Budget } from "./engine/budget.ts";
 import type { Exchange, Link, Scope } from "./engine/link.ts";
+import { codingName } from "./engine/offer.ts";
 import { Passage } from "./engine/passage.ts";
 import { refusalIn } from "./engine/refusals.ts";
 import { openSession, type Session } from "./engine/session.ts";
@@ -84,13 +86,16 @@ export class Chain {
 
   async request(request: Request, exchange: Exchange): Promise<Request | Refusal> {
     if (this.#request.length === 0) return request;
-    const passage = new Passage(request, undefined, this.#scope(exchange));
+    const scope = this.#scope(exchange);
+    const framing = AwsChunked.of(request, scope);
+    const passage = new Passage(framing?.inner ?? request, undefined, scope);
     try {
       await passage.run(this.#request);
+      const screened = { ...request, target: passage.target, headers: passage.draft.headers, body: passage.draft.body };
+      return framing?.reframe(screened) ?? screened;
     } catch (error) {
       return refusalIn(error);
     }
-    return { ...request, target: passage.target, headers: passage.draft.headers, body: passage.draft.body };
   }
 
   /** Keeps the origin from choosing a coding that would hide the response from its stages. */
@@ -100,7 +105,7 @@ export class Chain {
     if (this.#acceptedCodings === "identity") return asked.set("Accept-Encoding", "identity");
     const wanted = asked.items("accept-encoding");
     const readable = wanted.filter((item) => {
-      const coding = item.split(";", 1)[0]?.trim() ?? "";
+      const coding = codingName(item);
       return coding === "identity" || canDecode([coding]);
     });
     return readable.length === wanted.length ? asked : asked.set("Accept-Encoding", readable.join(", ") || "identity");

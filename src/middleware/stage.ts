@@ -83,6 +83,8 @@ export interface BodyOffer {
   readonly noStream: Unavailable | undefined;
   /** Set when the proxy will hold all of a streaming stage's output, to judge it again. */
   readonly outputLimit: number | undefined;
+  /** Set for a range or an unknown coding: the failure that asking for the body would be. */
+  readonly unreadable?: string | undefined;
 }
 
 export type Level = "low" | "medium" | "high";

@@ -101,6 +101,8 @@ test("compressed gRPC messages become uncompressed ones", async () => {
     );
   }
   await expect(decode(Body.of(coded.subarray(0, -1)), ...codings)).rejects.toMatchObject(corrupt);
+  const padded = grpcFrame(1, Buffer.concat([zlib.deflateSync(one), two]));
+  await expect(decode(Body.of(padded), ...codings)).rejects.toMatchObject(corrupt);
   const bomb = grpcFrame(1, zlib.gzipSync(Buffer.alloc(9_000_000)));
   await expect(decode(Body.of(bomb), ...codings)).rejects.toMatchObject({ refusal: { error: "decompression_limit" } });
 });

@@ -30,10 +30,16 @@ describe.each<[string, ServiceScript]>([
     expect(delivered).toMatchObject({
       text: "a [X]",
       raw: ["Cache-Control", "no-transform"],
-      length: way.mode ? undefined : 5,
+      length: way.mode && headers.length === 0 ? undefined : 5,
     });
     await chain.expectNothingLeft();
     expect(chain.service.seen("sessionEnd")).toMatchObject([{ reason: 1 }]);
+  });
+
+  test("a compressed response of a stated length keeps its bytes if it is not changed", async () => {
+    const bytes = gzipSync("harmless");
+    const delivered = await (await rig([way])).send(response(bytes, { headers: ["Content-Encoding", "gzip"] }));
+    expect(delivered).toMatchObject({ bytes, length: bytes.length, headers: { "content-encoding": "gzip" } });
   });
 
   test.each([

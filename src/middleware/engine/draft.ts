@@ -15,7 +15,7 @@ import type { StageRun } from "./run.ts";
 
 type Whole = Extract<Collected, { kind: "whole" }>;
 
-/** The most that is held of a request for a streaming stage. */
+/** The most that is held of a body for a streaming stage. */
 export function holdLimit({ recheck }: Exchange): number {
   return Math.max(MAX_PAYLOAD_BYTES, recheck?.limit ?? 0);
 }
@@ -28,9 +28,13 @@ export class Draft {
   headers: HeaderList;
   body: Body;
 
-  constructor(headers: HeaderList, body: Body) {
+  readonly #receiverDecodes: boolean;
+
+  /** A receiver that does not decode keeps coded bytes as they come, so to it the decoded body is another file. */
+  constructor(headers: HeaderList, body: Body, receiverDecodes: boolean) {
     this.headers = headers;
     this.body = body;
+    this.#receiverDecodes = receiverDecodes;
   }
 
   get codings(): string[] {
@@ -61,7 +65,7 @@ export class Draft {
     run.openStream();
     const held = this.#worthHolding(run) ? await this.#gather(run, holdLimit(run.scope.exchange)) : undefined;
     if (held?.kind === "whole") return this.#streamHeld(held, run, rules, opening);
-    if (held && run.scope.exchange.recheck && run.link.operation === "request") throw notGathered(held, run);
+    if (held && recheckOf(run)) throw notGathered(held, run);
 
     const { codings } = this;
     if (codings.length > 0) {
@@ -69,7 +73,7 @@ export class Draft {
       this.headers = decodedHeaders(this.headers);
     }
     // From here on the input is being used up, and a failure that the stream could not absorb stops the traffic.
-    const stop = (error: unknown): unknown => (error instanceof StageFailure ? run.block(error) : error);
+    const stop = blocking(run);
     const output = await through(this.body, this.headers, run, rules, opening).catch((error: unknown) => {
       throw stop(error);
     });
@@ -78,25 +82,20 @@ export class Draft {
     run.scope.fromClient = false;
   }
 
-  /** Policy must judge a changed body whole, a coded request keeps its bytes if it can, and an empty body is no stream. */
+  /** Policy must judge a changed body whole, a coded body keeps its bytes if it can, and an empty body is no stream. */
   #worthHolding(run: StageRun): boolean {
     if (this.body.length === 0) return true;
-    if (run.link.operation !== "request") return false;
-    return run.scope.exchange.recheck !== undefined || (this.body.length !== undefined && this.codings.length > 0);
+    if (recheckOf(run)) return true;
+    return !this.#receiverDecodes && this.body.length !== undefined && this.codings.length > 0;
   }
 
   async #streamHeld(input: Whole, run: StageRun, rules: HeaderRules, opening: Acceptance): Promise<void> {
-    const { exchange } = run.scope;
     const { headers, body } = await through(input.body, this.headers, run, rules, opening);
-    const output = await body.collect(holdLimit(exchange));
+    const output = await body.collect(holdLimit(run.scope.exchange));
     if (output.kind === "whole") return this.#replace(input, output.bytes, headers, output.trailers, run);
-    if (exchange.recheck && run.link.operation === "request") {
-      throw run.block(new StageFailure("held_output_over_capacity"));
-    }
+    if (recheckOf(run)) throw run.block(new StageFailure("held_output_over_capacity"));
     this.headers = decodedHeaders(headers);
-    this.body = translating(output.body, body.length, (error) =>
-      error instanceof StageFailure ? run.block(error) : error,
-    );
+    this.body = translating(output.body, body.length, blocking(run));
   }
 
   /** Reads the body, keeps it as it came, and gives it decoded. */
@@ -138,8 +137,8 @@ export class Draft {
     if (ownCoding !== undefined) this.headers = this.headers.append("content-encoding", ownCoding);
     this.body = Body.of(bytes, stale ? withoutIntegrity(trailers) : trailers);
 
-    const { recheck } = run.scope.exchange;
-    if (!recheck || operation !== "request") return;
+    const recheck = recheckOf(run);
+    if (!recheck) return;
     const refusal = bytes.length > recheck.limit ? recheck.tooLarge() : recheck.judge(bytes);
     if (refusal) throw new Refused(changeRefused(run.link, refusal, run.scope));
   }
@@ -159,6 +158,14 @@ async function through(
   }
   const duplex = new DuplexBody(input, run, rules);
   return { headers: await duplex.start(headers), body: new Body(duplex, duplex.length) };
+}
+
+function recheckOf({ link, scope }: StageRun): Exchange["recheck"] {
+  return link.operation === "request" ? scope.exchange.recheck : undefined;
+}
+
+function blocking(run: StageRun): (error: unknown) => unknown {
+  return (error) => (error instanceof StageFailure ? run.block(error) : error);
 }
 
 function same(a: Buffer, b: Buffer): boolean {

@@ -10,8 +10,26 @@ export function isGrpc(headers: HeaderList): boolean {
 }
 
 /** Small ranges would split any term that a stage looks for. */
-export function isPartial({ status, headers }: Response): boolean {
-  return status === 206 || headers.has("content-range") || headers.mediaType === "multipart/byteranges";
+export function isPartial({ status, headers }: Response, link: Link): boolean {
+  const range = headers.get("content-range");
+  // A built-in keeps lengths, so it can work on a range that is all of a file, or on the refusal of a range.
+  if (range !== undefined && link.dialect === "native" && !headers.has("content-encoding")) {
+    const [, last, size] = /^bytes 0-(\d+)\/(\d+)$/.exec(range) ?? [];
+    if (status === 416 || Number(last) + 1 === Number(size)) return false;
+  }
+  return status === 206 || range !== undefined || headers.mediaType === "multipart/byteranges";
+}
+
+/** Whether the client asked for each of the response's codings, and so will undo them. */
+export function askedForCodings(request: Request, response: Response): boolean {
+  if (!response.headers.has("content-encoding")) return true;
+  const accepted = request.headers.items("accept-encoding").map(codingName);
+  return response.headers.items("content-encoding").every((coding) => accepted.includes(coding));
+}
+
+/** Of an item of `Accept-Encoding`, which may have a weight. */
+export function codingName(item: string): string {
+  return item.split(";", 1)[0]?.trim() ?? "";
 }
 
 export function isBodyless(request: Request, { status, body }: Response): boolean {
@@ -31,8 +49,7 @@ export function offerBody(
   link: Link,
   request: Request,
   response: Response | undefined,
-  length: number | undefined,
-  outputLimit: number | undefined,
+  { length, outputLimit, unreadable }: Omit<BodyOffer, "noWhole" | "noStream">,
 ): BodyOffer {
   let noWhole: Unavailable | undefined;
   let noStream: Unavailable | undefined;
@@ -49,7 +66,7 @@ export function offerBody(
     const oldPeer = response && (request.version === "1.0" || response.version === "1.0");
     if (oldPeer && link.dialect === "hooks") noStream = "truncation_undetectable";
   }
-  return { length, noWhole, noStream, outputLimit };
+  return { length, noWhole, noStream, outputLimit, unreadable };
 }
 
 export const NO_SUBPROTOCOLS: readonly string[] = [];

@@ -8,7 +8,7 @@ import { Draft, holdLimit, tooLarge } from "./draft.ts";
 import { HeaderRules, headerText, withoutIntegrity } from "./header-rules.ts";
 import type { Link, Scope } from "./link.ts";
 import { checkTrailerNames } from "./lockstep.ts";
-import { isBodyless, isPartial, NO_SUBPROTOCOLS, offerBody, stageHead } from "./offer.ts";
+import { askedForCodings, isBodyless, isPartial, NO_SUBPROTOCOLS, offerBody, stageHead } from "./offer.ts";
 import { overCapacity } from "./refusals.ts";
 import { StageRun } from "./run.ts";
 
@@ -31,7 +31,7 @@ export class Passage {
 
   constructor(request: Request, response: Response | undefined, scope: Scope) {
     const { headers, body } = response ?? request;
-    this.draft = new Draft(headers, body);
+    this.draft = new Draft(headers, body, response !== undefined && askedForCodings(request, response));
     this.target = request.target;
     this.#request = request;
     this.#response = response;
@@ -95,7 +95,7 @@ export class Passage {
         if (rewrites && this.#response && link.dialect !== "hooks") draft.headers = withoutIntegrity(headers);
         return { run, rules, opening, headChanged };
       }
-      const unreadable = this.#unreadable();
+      const unreadable = this.#unreadable(link);
       if (unreadable) run.uncovered(unreadable, 1, draft.body.length ?? 0);
       run.end(opening.action === "skip" ? "stage_skipped" : "normal");
     } catch (error) {
@@ -132,14 +132,14 @@ export class Passage {
         requestHeaders: new HeaderRules("request", link.dialect, request.connection).visible(request.headers),
       },
       subprotocols: NO_SUBPROTOCOLS,
-      body: offerBody(link, request, response, length, outputLimit),
+      body: offerBody(link, request, response, { length, outputLimit, unreadable: this.#unreadable(link) }),
     });
   }
 
   /** The headers and the length of the message as this stage would get it, which is decoded. */
   #shown(link: Link, rules: HeaderRules): { headers: HeaderList; length: number | undefined } {
     const { headers, body, codings } = this.draft;
-    if (codings.length > 0 && link.limit > 0 && !this.#unreadable()) {
+    if (codings.length > 0 && link.limit > 0 && !this.#unreadable(link)) {
       return { headers: rules.visible(decodedHeaders(headers)), length: undefined };
     }
     const { length } = body;
@@ -148,10 +148,10 @@ export class Passage {
     return { headers: rules.visible(stated), length };
   }
 
-  #unreadable(): string | undefined {
+  #unreadable(link: Link): string | undefined {
     const response = this.#response;
     if (response && isBodyless(this.#request, response)) return undefined;
-    if (response && isPartial(response)) return "body_partial";
+    if (response && isPartial(response, link)) return "body_partial";
     return canDecode(this.draft.codings) ? undefined : "body_undecodable";
   }
 
@@ -166,7 +166,7 @@ export class Passage {
     if (limit !== undefined && !(limit >= 1 && limit <= run.link.limit)) {
       throw new StageFailure("invalid_response_body_mode");
     }
-    const unreadable = this.#unreadable();
+    const unreadable = this.#unreadable(run.link);
     if (unreadable) throw new StageFailure(unreadable);
   }
 

@@ -9,6 +9,8 @@ export interface Format {
   readonly length: readonly [min: number, max: number];
   /** What the run must start with; the token ends where the match does. A group marks the only part that is secret. */
   readonly shape?: RegExp;
+  /** Up to 8 characters, directly after which it is no secret. */
+  readonly publicAfter?: string;
 }
 
 const HEX = "0-9a-f";
@@ -26,7 +28,8 @@ export const FORMATS: readonly Format[] = [
   format("age", "AGE-SECRET-KEY-1", "0-9A-Z", 58, 58),
   format("anthropic", "sk-ant-", BASE64_URL, 32, 256, /^[a-z]+\d\d-.+/),
   format("atlassian", "ATATT3", "\\w=\\-", 180, 256),
-  format("aws_key_id", "AKIA ASIA", ALNUM, 16, 16, /^[\dA-Z]{16}$/),
+  // A signature names its key after `Credential=`, and so does every presigned download link.
+  { ...format("aws_key_id", "AKIA ASIA", ALNUM, 16, 16, /^[\dA-Z]{16}$/), publicAfter: "dential=" },
   format(
     "aws_secret_key",
     "secret_access_key SECRET_ACCESS_KEY SecretAccessKey secretAccessKey",

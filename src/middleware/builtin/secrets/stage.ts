@@ -36,7 +36,8 @@ export class SecretsStage implements Stage {
 
     const redact = this.#mode === "redact";
     const outcome = redact ? { findings, target, headers: edits } : { findings, loggedTarget: target };
-    if (body.length === 0 || body.noWhole === "bodyless") return { action: "head", ...outcome };
+    const passUnread = body.unreadable !== undefined && this.#mode === "report";
+    if (passUnread || body.length === 0 || body.noWhole === "bodyless") return { action: "head", ...outcome };
     const small = body.length !== undefined && body.length <= WHOLE_BYTES;
     if (!body.noWhole && (small || body.noStream)) return { action: "whole", ...outcome };
     return { action: "stream", readOnly: !redact, sameLength: true, ...outcome };

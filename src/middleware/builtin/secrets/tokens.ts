@@ -35,7 +35,7 @@ export function detectTokens(formats: readonly Format[]): Detector {
 }
 
 /** Each candidate costs at most the format's greatest length, so time stays linear. */
-function follower({ name, alphabet, length: [min, max], shape }: Format, distinctive: boolean): Follow {
+function follower({ name, alphabet, length: [min, max], shape, publicAfter }: Format, distinctive: boolean): Follow {
   const wordStart = new RegExp(`(?<![\\dA-Za-z${alphabet}])|(?<=${BEFORE_WORD})`, "y");
   const escapes = ESCAPED.filter(([plain]) => alphabet.includes(plain)).map(([, escape]) => `${escape}|`);
   const window = max + ALIAS.length + 1;
@@ -43,6 +43,7 @@ function follower({ name, alphabet, length: [min, max], shape }: Format, distinc
 
   return (text, start, end, last, found) => {
     if (!distinctive && matchAt(wordStart, text, start) === undefined) return start + 1;
+    if (publicAfter !== undefined && text.endsWith(publicAfter, start)) return start + 1;
 
     const written = matchAt(run, text, end) ?? "";
     const plain = escapes.length > 0 ? percentDecode(written.replaceAll("\\/", "/")) : written;

@@ -60,3 +60,34 @@ test("a gRPC message goes on as soon as it is whole, and a token cut inside one 
   expect(chunks.map(({ length }) => length)).toEqual([9, 5, 3, 302, 40, 8]);
   expect(String(chunks[4])).toBe(mask);
 });
+
+const ranged = (range, status = 206) => ({
+  status,
+  headers: { "content-range": `bytes ${range}` },
+  body: `a ${token}`,
+});
+
+test("a range is refused, unless it is all of the file or none of it", async () => {
+  const stage = await testMiddleware(secrets);
+  for (const range of ["0-41/43", "1-42/43", "0-41/*"]) {
+    expect(await stage.response(ranged(range))).toMatchObject({ outcome: "fail", code: "body_partial" });
+  }
+  for (const sample of [ranged("0-41/42"), ranged("*/42", 416)]) {
+    expect(await stage.response(sample)).toMatchObject({ text: `a ${mask}`, headers: sample.headers });
+  }
+});
+
+test("report mode does not stop what it cannot read", async () => {
+  const stage = await testMiddleware(secrets, { mode: "report" });
+  expect((await stage.response(ranged("1-42/99"))).text).toBe(`a ${token}`);
+  expect((await stage.request({ headers: { "content-encoding": "compress" }, body: "a" })).text).toBe("a");
+});
+
+test("a presigned link keeps its key id, which is public there", async () => {
+  const id = fakeTokens("link").find(({ kind }) => kind === "aws_key_id").text;
+  const location = `https://files.example/a?X-Amz-Credential=${id}%2F20270101`;
+  const stage = await testMiddleware(secrets, { mode: "deny" });
+  expect((await stage.response({ status: 302, headers: { location } })).headers).toEqual({ location });
+  expect((await stage.request({ url: location, body: location.split(/(?=A[KS]IA)/) })).text).toBe(location);
+  expect((await stage.request({ body: `id=${id}` })).outcome).toBe("deny");
+});
