@@ -12,6 +12,8 @@ const BUILT_INS: ReadonlyMap<string, () => Promise<Middleware>> = new Map([
   ["sallyport/secrets", async () => (await import("./builtin/secrets/index.ts")).secrets],
 ]);
 
+const NOT_ACCEPTED = "did not accept the config";
+
 export interface RegistryOptions extends ServiceOptions {
   readonly registrations: readonly Registration[];
   /** Code given to the embedding API, by the name that policies use for it. */
@@ -102,6 +104,12 @@ export async function checkBuiltIns(entries: readonly MiddlewareEntry[]): Promis
   return results.flat().filter((result) => "severity" in result);
 }
 
+/** For the audit log. Why a config was refused is in the middleware's own words, which may quote the config. */
+export function withoutServiceText(problem: Problem): Problem {
+  const at = problem.message.indexOf(NOT_ACCEPTED);
+  return at === -1 ? problem : { ...problem, message: problem.message.slice(0, at + NOT_ACCEPTED.length) };
+}
+
 async function connect(registration: Registration, options: ServiceOptions): Promise<Service | Problem> {
   const { Service } = await import("./grpc/service.ts");
   try {
@@ -116,7 +124,7 @@ async function configure(entry: MiddlewareEntry, middleware: Middleware): Promis
     const create = await middleware.configure(entry.config);
     return { entry, middleware, create, needsCaller: !BUILT_INS.has(entry.middleware) };
   } catch (cause) {
-    return entryProblem(entry, `did not accept the config: ${messageOf(cause)}`);
+    return entryProblem(entry, `${NOT_ACCEPTED}: ${messageOf(cause)}`);
   }
 }
 

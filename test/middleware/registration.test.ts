@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CertificateAuthority } from "../../src/certificates/authority.ts";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { gatewayJwtSchema, registrationSchema } from "../../src/middleware/registration.ts";
-import { checkBuiltIns } from "../../src/middleware/registry.ts";
+import { checkBuiltIns, withoutServiceText } from "../../src/middleware/registry.ts";
 import { TokenSigner } from "../../src/middleware/signer.ts";
 import { CAPABILITY } from "../../src/middleware/wire/protocol.ts";
 import { fromStruct } from "../../src/middleware/wire/values.ts";
@@ -190,6 +190,7 @@ describe("a policy's entries", () => {
     expect(chains).toBeUndefined();
     const message = `network_middlewares.dlp: guard did not accept the config: ${"bad: 2Jterms".padEnd(160, "x")}`;
     expect(problems).toEqual([{ severity: "error", file: "policy.yaml", line: 3, column: 5, message }]);
+    expect(withoutServiceText(problems[0]!).message).toBe("network_middlewares.dlp: guard did not accept the config");
   });
 
   test("are refused on a gRPC error, an unknown name or an oversized config", async () => {
@@ -243,7 +244,7 @@ describe("over TLS", () => {
     return { dir, script: { ...script, tls }, table: { tls_ca_cert_path: join(dir, "ca.pem") } };
   }
 
-  test("set-up calls carry the gateway token, and traffic the token of its own sandbox", async () => {
+  test("set-up calls carry the gateway token, a second Describe and traffic that of their sandbox", async () => {
     const { script, table } = await secured({ answer: amend("describe", { expectedAudience: "urn:guard" }) });
     const chain = await rig([{ ...script, table: { ...table, audience: "urn:guard" } }]);
     for (const sandbox of ["box", "box", "other"]) await chain.send(request(), chain.exchange({}, sandbox));
@@ -268,7 +269,14 @@ describe("over TLS", () => {
       sub: `spiffe://openshell/sandbox/${id}`,
       sandbox_id: id,
     });
-    expect(claims).toEqual([gateway, gateway, supervisor("box"), supervisor("box"), supervisor("other")]);
+    expect(claims).toEqual([
+      gateway,
+      supervisor("box"),
+      gateway,
+      supervisor("box"),
+      supervisor("box"),
+      supervisor("other"),
+    ]);
     expect(new Set(claims.map(({ jti }) => jti)).size).toBe(3);
     expect(chain.service.seen("request").map(({ context }) => context.sandboxId)).toEqual(["box", "box", "other"]);
   });

@@ -1,4 +1,5 @@
 import { printable } from "../../audit/text.ts";
+import { systemRoots } from "../../certificates/roots.ts";
 import { loadSettings, type ProxyOptions, type Settings } from "../../config/settings.ts";
 import { VERSION } from "../../config/version.ts";
 import type { Policy } from "../../policy/policy.ts";
@@ -23,6 +24,7 @@ export async function testServices(
     sandboxId: keys.sandboxId,
     version: VERSION,
     limits: settings.limits,
+    systemRoots,
     notify() {},
   };
 

@@ -61,6 +61,8 @@ export class Service implements Middleware {
       await channel.connect(limits.middleware_connect_timeout_ms);
       const request = { gateway: introduction(options.version) };
       const manifest = await ask(channel, METHODS.describe, request, registration.timeout);
+      // As OpenShell's supervisor does. A service that refuses the token for traffic is found out before any traffic.
+      if (tokens) await ask(channel, METHODS.describe, request, registration.timeout, options.sandboxId);
       const service = new Service(channel, registration, manifest, limits);
       for (const message of warnings(registration, service)) notify({ kind: "warning", message });
       notify({ kind: "service", name, up: true });
@@ -105,15 +107,16 @@ export class Service implements Middleware {
   }
 }
 
-/** A call that the proxy makes on its own behalf. No traffic is involved, so the operator may see why it failed. */
+/** A set-up call. No traffic is involved, so the operator may see why it failed. */
 async function ask<Request, Reply>(
   channel: Channel,
   method: Method<Request, Reply>,
   request: Init<Request>,
   timeoutMs: number,
+  sandboxId?: string,
 ): Promise<Reply> {
   const name = method.path.slice(method.path.lastIndexOf("/") + 1);
-  const call = channel.call(method, undefined);
+  const call = channel.call(method, sandboxId);
   let late = false;
   const timer = setTimeout(() => {
     late = true;
@@ -124,13 +127,8 @@ async function ask<Request, Reply>(
   } catch (cause) {
     if (late) throw new Error(`${name} got no answer within the registration's timeout of ${timeoutMs} ms`, { cause });
     const why = String(cause instanceof StageFailure ? cause.cause : cause).replace(/\.? Resolution note:.*/s, "");
-    throw new Error(
-      `${name} failed with ${why
-        .replace(/[^ -~]+/g, " ")
-        .slice(0, 300)
-        .trim()}`,
-      { cause },
-    );
+    const shown = why.replace(/[^ -~]+/g, " ").slice(0, 300);
+    throw new Error(`${name} failed with ${shown.trim()}`, { cause });
   } finally {
     clearTimeout(timer);
   }
