@@ -16,7 +16,8 @@ export function gitControls(folder: string): GitControls {
   const dotGit = join(folder, ".git");
   // In a linked worktree or a submodule, it is a file that says where the repository is.
   if (statOf(dotGit)?.isFile()) controls.present.push(dotGit);
-  for (const repository of [dotGit, folder].filter(isRepository)) collect(repository, controls);
+  else if (statOf(dotGit)) collect(dotGit, controls);
+  if (hasSettings(folder) && (folder.endsWith(".git") || existsSync(join(folder, "HEAD")))) collect(folder, controls);
   return controls;
 }
 
@@ -25,21 +26,21 @@ function collect(repository: string, controls: GitControls): void {
   if (linkTarget(hooks) === undefined) mkdirSync(hooks, { recursive: true });
   controls.present.push(hooks, join(repository, "config"), join(repository, "config.worktree"));
 
-  const commondir = join(repository, "commondir");
-  (existsSync(commondir) ? controls.present : controls.mustStayAbsent).push(commondir);
+  controls.mustStayAbsent.push(join(repository, "commondir"));
   for (const worktree of foldersIn(join(repository, "worktrees"))) {
     controls.present.push(join(worktree, "commondir"), join(worktree, "config.worktree"));
   }
   for (const submodule of repositoriesUnder(join(repository, "modules"))) collect(submodule, controls);
 }
 
-function isRepository(folder: string): boolean {
-  return existsSync(join(folder, "HEAD")) && existsSync(join(folder, "objects"));
+/** The one sign of a repository that an earlier command cannot have removed in order to leave it unprotected. */
+function hasSettings(folder: string): boolean {
+  return statOf(join(folder, "config"))?.isFile() ?? false;
 }
 
 /** A submodule's name may have slashes. */
 function repositoriesUnder(parent: string): string[] {
-  return foldersIn(parent).flatMap((folder) => (isRepository(folder) ? [folder] : repositoriesUnder(folder)));
+  return foldersIn(parent).flatMap((folder) => (hasSettings(folder) ? [folder] : repositoriesUnder(folder)));
 }
 
 function foldersIn(parent: string): string[] {

@@ -86,6 +86,9 @@ describe.runIf(canConfine)("what the command can write", () => {
     expect(stdout).toBe("A User\n");
     expect(fs.existsSync(join(box.work, ".git/commondir"))).toBe(false);
     expect(stderr).toContain("commondir appeared");
+
+    await box.sh("mv .git/HEAD .git/objects .");
+    expect((await box.sh(attempt("test -f HEAD", "touch .git/hooks/pre-commit"))).stdout).toBe("test -f HEAD\n");
   });
 });
 
