@@ -117,6 +117,7 @@ export async function serve(lab, configuration) {
   return { ...server, ...client, port, auditFile, stop: () => server.stop().then(() => rmSync(auditFile)) };
 }
 
+/** @type {Record<string, (lab: import("../lab/lab.js").Lab) => Configuration | Promise<Configuration>>} */
 const SETUPS = {
   plain: () => ({}),
   webSocket: () => ({}),

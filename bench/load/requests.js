@@ -1,4 +1,4 @@
-import { KIB } from "../lab/names.js";
+import { API_HOST, KIB } from "../lab/names.js";
 import { Client, prepare } from "./client.js";
 import { openMany, repeat } from "./load.js";
 
@@ -24,7 +24,7 @@ export async function transfers(proxy, traffic) {
 }
 
 /** One request on a connection of its own. */
-export async function requestOnce(proxy, request = prepare(proxy, SMALL), host = undefined) {
+export async function requestOnce(proxy, request = prepare(proxy, SMALL), host = API_HOST) {
   const client = await Client.open(proxy, host);
   await client.exchange(request).finally(() => client.close());
 }

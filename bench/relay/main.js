@@ -53,7 +53,7 @@ function onRequest(request, response) {
 function onUpgrade(request, client) {
   const outgoing = upstream.request(request).on("error", () => client.destroy());
   outgoing.end().on("upgrade", (answer, origin) => {
-    const headers = Object.entries(answer.headers).map(([name, value]) => `${name}: ${value}\r\n`);
+    const headers = Object.entries(answer.headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
     client.write(`HTTP/1.1 101 Switching Protocols\r\n${headers.join("")}\r\n`);
     for (const socket of [client, origin]) socket.on("error", () => {});
     if (relayMessages) return relayMessages(client, origin, redact);

@@ -1,0 +1,34 @@
+import { connect } from "node:http2";
+import { API_HOST, PORTS } from "../lab/names.js";
+import { Comparison, payload } from "../lab/payloads.js";
+import { headersFor, targetOf } from "./client.js";
+import { repeat } from "./load.js";
+import { openTunnel } from "./tunnel.js";
+
+/**
+ * Requests on several streams of one connection, to an origin that speaks HTTP/2 too.
+ *
+ * @param {import("./client.js").Traffic} traffic
+ * @returns {Promise<import("./load.js").Load>}
+ */
+export async function multiplexed(proxy, traffic, streamCount) {
+  const socket = await openTunnel(proxy, API_HOST, PORTS.http2, "h2");
+  const options = { createConnection: () => socket, maxSessionMemory: 1000 };
+  // A session's error also fails each of its streams.
+  const session = connect(`https://${API_HOST}:${PORTS.http2}`, options).on("error", () => {});
+  const [up, down] = [payload(traffic.up), payload(traffic.down)];
+  const headers = { ":method": "POST", ":path": targetOf(traffic), "content-type": up.type, ...headersFor(proxy) };
+
+  const exchange = () =>
+    new Promise((resolve, reject) => {
+      const comparison = new Comparison(down);
+      let status;
+      const stream = session.request(headers).end(up.block);
+      stream.on("response", (head) => (status = head[":status"])).on("data", (bytes) => comparison.add(bytes));
+      stream.on("error", reject).on("close", () => {
+        if (status === 200 && comparison.equal) resolve();
+        else reject(new Error(`wrong answer, with status ${status}`));
+      });
+    });
+  return { run: (ms) => repeat(Array.from({ length: streamCount }), ms, exchange), close: () => session.destroy() };
+}
