@@ -1,6 +1,6 @@
 id: github
 display_name: GitHub
-description: Reading through the GitHub API, and git clone and fetch. Writes and pushes need a rule in the policy
+description: Reading the GitHub API and raw files, and git clone and fetch. Writes and pushes need a rule in the policy
 category: source_control
 require_credential: true
 # git asks without a credential first, and public data needs none.
@@ -12,7 +12,7 @@ credentials:
     required: true
     auth_style: bearer
     header_name: authorization
-    endpoints: [api.github.com, github.com]
+    endpoints: [api.github.com, github.com, raw.githubusercontent.com]
     git_hosts: [github.com]
 
 endpoints:
@@ -32,5 +32,9 @@ endpoints:
       - allow: { method: GET, path: "/**" }
       - allow: { method: HEAD, path: "/**" }
       - allow: { method: POST, path: "/*/*/git-upload-pack" }
+  - host: raw.githubusercontent.com
+    port: 443
+    protocol: rest
+    access: read-only
 
 binaries: ["/**"]

@@ -100,7 +100,7 @@ export type Profile = z.output<typeof profileSchema> & { readonly document: Sour
 
 /** A bare word names a bundled profile, so that no file in the working directory can stand in for one. */
 function isBundledName(reference: string): boolean {
-  return /^[\w-]+$/.test(reference);
+  return !/[./]/.test(reference);
 }
 
 /** Throws `ProblemsError`. `problem` reports against the place that names the profile. */

@@ -104,8 +104,11 @@ export class Resolver {
 
   #isTokenEndpoint({ credential: { tokenUrl } }: Bound): boolean {
     const { authority, target } = this.#request;
+    if (tokenUrl?.hostname !== authority.host) return false;
     // Many servers route without regard to letter case or a final slash.
     const plain = (path: string): string => path.toLowerCase().replace(/\/$/, "");
-    return tokenUrl?.hostname === authority.host && plain(tokenUrl.pathname) === plain(target.canonical);
+    return [target.canonical, ...target.readings, ...target.splitReadings]
+      .map(plain)
+      .includes(plain(tokenUrl.pathname));
   }
 }

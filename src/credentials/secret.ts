@@ -16,11 +16,10 @@ export class Secret {
   /** The secret, or else what is wrong with it, in a sentence about `what`. */
   static parse(reading: Reading, what: string): Secret | string {
     if (reading.problem !== undefined) return reading.problem;
-    if (Buffer.byteLength(reading.text) > MAX_BYTES + "\r\n".length) return `${what} is over ${MAX_BYTES} bytes`;
-    // Editors and `echo` add the line end, and PowerShell the byte-order mark.
-    const text = reading.text.replace(/^\ufeff|[\r\n]+$/g, "");
+    // Editors and `echo` add a line end, pasting adds blanks, and PowerShell a byte-order mark.
+    const text = reading.text.trim();
     if (Buffer.byteLength(text) > MAX_BYTES) return `${what} is over ${MAX_BYTES} bytes`;
-    if (text.trim() === "") return `${what} is empty`;
+    if (text === "") return `${what} is empty`;
     if (/[\0-\x1f\x7f]/.test(text)) return `${what} holds a line break or another control character`;
     if (text.includes("\ufffd") || !text.isWellFormed()) return `${what} is not UTF-8`;
     if (hasMarker(text)) {

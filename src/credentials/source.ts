@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { Limits } from "../http/limits.ts";
 import { valueAt } from "../source/document.ts";
@@ -31,10 +32,11 @@ export interface ReadContext {
 const COMMAND_EVERY_SECONDS = 300;
 
 export function sourceOf({ env, file, command, field, every_seconds }: SourceSettings, baseDir: string): Source {
+  const absolute = (path: string): string => resolve(baseDir, path.startsWith("~/") ? homedir() + path.slice(1) : path);
   if (env !== undefined) return { store: { kind: "env", names: [env] }, field };
-  if (file !== undefined) return { store: { kind: "file", path: resolve(baseDir, file) }, field };
+  if (file !== undefined) return { store: { kind: "file", path: absolute(file) }, field };
   const [program = "", ...args] = command ?? [];
-  const argv = [program.includes("/") ? resolve(baseDir, program) : program, ...args];
+  const argv = [program.includes("/") ? absolute(program) : program, ...args];
   const everyMs = (every_seconds ?? COMMAND_EVERY_SECONDS) * 1000;
   return { store: { kind: "command", argv, cwd: baseDir, everyMs }, field };
 }

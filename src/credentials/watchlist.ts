@@ -42,9 +42,9 @@ export class Watchlist {
   }
 }
 
-/** An origin trims a value, and takes `Bearer TOKEN` or `user:password` apart, before it repeats the part that matters. */
+/** An origin takes `Bearer TOKEN` or `user:password` apart before it repeats the part that matters. */
 function needlesOf({ slot, provider, placeholder }: Held): Needle[] {
-  const texts = new Set(slot.recent.flatMap(({ text }) => [text.trim(), ...text.split(/[ :]/)]));
+  const texts = new Set(slot.recent.flatMap(({ text }) => [text, ...text.split(/[ :]/)]));
   return [...texts]
     .filter((text) => Buffer.byteLength(text) >= MIN_SECRET_BYTES)
     .map((text) => ({ text, provider: provider.name, placeholder }));

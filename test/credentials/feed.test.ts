@@ -1,9 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Secret } from "../../src/credentials/secret.ts";
 import { providerSchema } from "../../src/credentials/settings.ts";
+import { tempDir } from "../support/files.ts";
 import { fakeToken, openShop, SHOP, UNAVAILABLE } from "./harness.ts";
 
 const node = (script: string) => ({ command: [process.execPath, "-e", script] });
@@ -18,6 +19,7 @@ describe("sources", () => {
   test.each([
     ["another variable", { env: "OTHER" }, ""],
     ["a file", { file: "token" }, `${secret}\n`],
+    ["a file with stray blanks around it", { file: "token" }, ` ${secret} \t\r\n`],
     ["a file saved on Windows", { file: "token" }, `\ufeff${secret}\r\n`],
     [
       "a field of a JSON file",
@@ -49,6 +51,12 @@ describe("sources", () => {
     );
     expect(error.message).toMatch(new RegExp(`^shop.secret: error: provider "shop".*${why}`));
     expect(error.message).not.toContain(secret);
+  });
+
+  test("a file's path may start at the home folder", async () => {
+    vi.stubEnv("HOME", tempDir({ token: secret }));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await valueOf(await openShop({ secret: { file: "~/token" } }))).toBe(secret);
   });
 
   test("a command that hangs is stopped", async () => {

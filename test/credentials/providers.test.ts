@@ -93,6 +93,13 @@ describe("bundled profiles", () => {
     });
   });
 
+  test("github reads a private repository's raw files", async () => {
+    const secret = fakeToken();
+    const { agent, send } = await bundled("github", { GITHUB_TOKEN: secret });
+    const url = "https://raw.githubusercontent.com/acme/private/main/README.md";
+    expect(await send(url, bearer(agent.GITHUB_TOKEN))).toMatchObject(bearer(secret));
+  });
+
   test("the variables are the same in a shell whose secret a placeholder replaced, and the usual ones in an empty shell", async () => {
     const { agent, placeholders } = await bundled("anthropic", { CLAUDE_CODE_OAUTH_TOKEN: fakeToken() });
     expect(placeholders(agent)).toEqual(agent);
@@ -182,6 +189,7 @@ describe("settings", () => {
   test.each([
     [{ a: {} }, "needs a profile"],
     [{ a: { profile: "gihtub" } }, "Choose from anthropic, aws, github"],
+    [{ a: { profile: "github,openai" } }, "Choose from anthropic, aws, github"],
     [{ a: { profile: "./missing.yaml" } }, "no such file"],
     [{ a: { profile: "github" }, b: { key: "GH_TOKEN" } }, 'GH_TOKEN is already a variable of provider "a"'],
     [{ a: { profile: "aws", credentials: { key: {} } } }, "The profile has: access_key_id"],

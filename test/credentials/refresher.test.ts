@@ -147,13 +147,16 @@ test("start-up refuses a read-only state folder, a damaged record, a redirect an
   await expect(open(client, {}, { limits: { secret_timeout_ms: 50 } })).rejects.toThrow("timeout");
 });
 
-test("the agent cannot take its token to the endpoint that issues tokens", async () => {
-  const { open, port } = await setUp();
-  const table = { endpoints: [`127.0.0.1:${port}`] };
-  const { begin, bearer } = await open(undefined, table);
-  const { host, request, trace } = begin(`https://127.0.0.1:${port}/Token/`, bearer);
-  expect(host.inject(request, request, undefined, trace)).toMatchObject({
-    ...MISMATCH,
-    detail: expect.stringContaining("new secrets"),
-  });
-});
+test.each(["/Token/", "/%2Ftoken"])(
+  "the agent cannot take its token to the endpoint that issues tokens, as %s",
+  async (path) => {
+    const { open, port } = await setUp();
+    const table = { endpoints: [`127.0.0.1:${port}`] };
+    const { begin, bearer } = await open(undefined, table);
+    const { host, request, trace } = begin(`https://127.0.0.1:${port}${path}`, bearer);
+    expect(host.inject(request, request, undefined, trace)).toMatchObject({
+      ...MISMATCH,
+      detail: expect.stringContaining("new secrets"),
+    });
+  },
+);
