@@ -3,26 +3,32 @@ import type { Socket } from "node:net";
 import { Worker } from "node:worker_threads";
 import type { Caller } from "../http/caller.ts";
 import type { Limits } from "../http/limits.ts";
-import type { Answer, Question, Scope } from "./messages.ts";
+import type { Answer, Question, Scope, WorkerData } from "./messages.ts";
 import { Pins } from "./pins.ts";
+import { LASTING } from "./reasons.ts";
+import { tableKeys } from "./table-keys.ts";
 
 const LOOPBACK = /^(?:::ffff:)?127\.|^::1$/;
 
 /** The worker keeps next to nothing, and its heap would otherwise grow by tens of megabytes under load. */
 const SMALL_HEAP = { maxYoungGenerationSizeMb: 3 };
+const IDLE_MS = 15_000;
 
-/** Finds the program behind a connection. The search runs in a worker thread, which starts at the first question. */
+/** Finds the program behind a connection. The search runs in a worker thread, which lives only while there are questions. */
 export class Identifier {
   readonly #timeoutMs: number;
-  /** Kept on this side, so that they outlive a worker that fails. */
+  readonly #idleMs: number;
+  /** Kept on this side, so that they outlive the worker. */
   readonly #pins = new Pins();
   readonly #pending = new Map<number, { resolve(caller: Caller): void; timer: NodeJS.Timeout }>();
   #scope: Scope = {};
   #worker: Worker | undefined;
+  #idle: NodeJS.Timeout | undefined;
   #lastId = 0;
   #closed = false;
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, idleMs = IDLE_MS) {
+    this.#idleMs = idleMs;
     this.#timeoutMs = limits.identify_timeout_ms;
   }
 
@@ -35,29 +41,25 @@ export class Identifier {
   /** `socket` is the accepted end. Never rejects. */
   async identify(socket: Socket): Promise<Caller> {
     const { remoteAddress, remotePort, localAddress, localPort } = socket;
-    if (process.platform !== "linux") return unknown("only Linux tells who owns a connection");
+    if (process.platform !== "linux") return unknown(LASTING.platform);
     if (this.#closed) return unknown("the proxy is stopping");
     if (!remoteAddress || !remotePort || !localAddress || !localPort) {
       return unknown("it has already closed the connection");
     }
-    if (remoteAddress !== localAddress && !LOOPBACK.test(remoteAddress)) {
-      return unknown("it is on another machine or in a container");
-    }
+    if (remoteAddress !== localAddress && !LOOPBACK.test(remoteAddress)) return unknown(LASTING.remote);
 
-    const question: Question = {
-      id: ++this.#lastId,
-      client: { address: remoteAddress, port: remotePort },
-      server: { address: localAddress, port: localPort },
-    };
+    const id = ++this.#lastId;
+    clearTimeout(this.#idle);
     try {
-      (this.#worker ??= this.#start()).postMessage(question);
+      const keys = tableKeys({ address: remoteAddress, port: remotePort }, { address: localAddress, port: localPort });
+      (this.#worker ??= this.#start()).postMessage({ id, keys } satisfies Question);
     } catch {
       return unknown("the search could not be started");
     }
     return new Promise((resolve) => {
       const late = `the search took over ${this.#timeoutMs} ms (identify_timeout_ms under [limits])`;
-      const timer = setTimeout(() => this.#settle(question.id, unknown(late)), this.#timeoutMs);
-      this.#pending.set(question.id, { resolve, timer });
+      const timer = setTimeout(() => this.#settle(id, unknown(late)), this.#timeoutMs);
+      this.#pending.set(id, { resolve, timer });
     });
   }
 
@@ -68,8 +70,9 @@ export class Identifier {
 
   #start(): Worker {
     const file = createRequire(import.meta.url).resolve("#dist/identity/worker.js");
+    const workerData: WorkerData = { scope: this.#scope, hashed: this.#pins.list() };
     // An embedding application's loaders and flags are not meant for this thread, and neither are its secrets.
-    const worker = new Worker(file, { workerData: this.#scope, execArgv: [], env: {}, resourceLimits: SMALL_HEAP });
+    const worker = new Worker(file, { workerData, execArgv: [], env: {}, resourceLimits: SMALL_HEAP });
     worker.on("message", ({ id, finding }: Answer) => this.#settle(id, this.#pins.check(finding)));
     worker.on("error", (error) => {
       if (this.#worker === worker) void this.#stop(`the search failed (${error.message})`);
@@ -81,15 +84,20 @@ export class Identifier {
   async #stop(reason: string): Promise<void> {
     const worker = this.#worker;
     this.#worker = undefined;
+    clearTimeout(this.#idle);
     for (const id of this.#pending.keys()) this.#settle(id, unknown(reason));
     await worker?.terminate();
   }
 
   #settle(id: number, caller: Caller): void {
     const pending = this.#pending.get(id);
+    if (!pending) return;
     this.#pending.delete(id);
-    clearTimeout(pending?.timer);
-    pending?.resolve(caller);
+    clearTimeout(pending.timer);
+    pending.resolve(caller);
+    if (this.#worker && this.#pending.size === 0) {
+      this.#idle = setTimeout(() => void this.#stop("the search was idle"), this.#idleMs).unref();
+    }
   }
 }
 

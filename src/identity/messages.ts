@@ -1,17 +1,14 @@
-export interface SocketAddress {
-  readonly address: string;
-  readonly port: number;
-}
-
 /** From the proxy's thread to the worker: who holds the client's end of this connection? */
 export interface Question {
   readonly id: number;
-  readonly client: SocketAddress;
-  readonly server: SocketAddress;
+  /** The client's local and remote address, as each table in /proc/net would list them. */
+  readonly keys: Readonly<Record<"tcp" | "tcp6", string | undefined>>;
 }
 
 export interface Executable {
   readonly path: string;
+  /** Changes whenever the file's content may have. */
+  readonly version: string;
   /** SHA-256. */
   readonly digest: string;
 }
@@ -28,6 +25,12 @@ export type Finding =
 export interface Answer {
   readonly id: number;
   readonly finding: Finding;
+}
+
+export interface WorkerData {
+  readonly scope: Scope;
+  /** What earlier workers have hashed. */
+  readonly hashed: readonly Executable[];
 }
 
 /** Where callers are looked for. */

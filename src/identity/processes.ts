@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { errorCode } from "../state/atomic.ts";
 import type { Scope } from "./messages.ts";
 
@@ -34,13 +34,16 @@ export function findHolders(inodes: Iterable<string>, scope: Scope): Map<string,
   }
   if (holders.size === 0) return holders;
 
+  const worthSearching = descriptorFilter();
   const search = (pid: number): void => {
     for (const fd of ifVisible(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
       const found = byLink.get(readDescriptor({ pid, fd }));
       if (found && found.at(-1)?.pid !== pid) found.push({ pid, fd });
     }
   };
-  for (const pid of candidates(scope)) if (pid !== process.pid && pid !== scope.rootPid) search(pid);
+  for (const pid of candidates(scope)) {
+    if (pid !== process.pid && pid !== scope.rootPid && worthSearching(pid)) search(pid);
+  }
   // The proxy has thousands of descriptors, and is its own client only when an application embeds it.
   if (scope.rootPid === undefined && [...holders.values()].some((found) => found.length === 0)) search(process.pid);
   return holders;
@@ -64,6 +67,18 @@ function parentOf(pid: number): number | undefined {
   const stat = ifVisible(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
   // "pid (name) state parent ...", where the process chooses its name, brackets and all.
   return stat === undefined ? undefined : Number(stat.slice(stat.lastIndexOf(")")).split(" ", 3)[2]);
+}
+
+/** Passes over processes with no descriptors, such as kernel threads, and those that this user could not list anyway. */
+function descriptorFilter(): (pid: number) => boolean {
+  // From Linux 6.2 on, the folder's size is the number of descriptors. Before, it is always 0.
+  const counted = statSync("/proc/self/fd").size > 0;
+  const privileged = !/^CapEff:\s0+$/m.test(readFileSync("/proc/self/status", "latin1"));
+  const user = process.geteuid?.();
+  return (pid) => {
+    const folder = ifVisible(() => statSync(`/proc/${pid}/fd`));
+    return folder !== undefined && (privileged || folder.uid === user) && (!counted || folder.size > 0);
+  };
 }
 
 function candidates({ rootPid }: Scope): Iterable<number> {

@@ -1,6 +1,7 @@
 import type { Executables, RunningFile } from "./executables.ts";
 import type { Question, Scope } from "./messages.ts";
 import { ancestorsOf, findHolders, stillHolds, type Holder } from "./processes.ts";
+import { LASTING } from "./reasons.ts";
 import { findSockets } from "./socket-table.ts";
 
 export interface Owner {
@@ -33,14 +34,12 @@ export function scan(
     const ancestors = ancestorsOf(holder.pid, scope).flatMap((pid) => executables.of(pid) ?? []);
     // The process may have become another program since the search, and closed the socket in doing so.
     if (!stillHolds(holder, inode)) return undefined;
-    return executable
-      ? { kind: "owner", pid: holder.pid, executable, ancestors }
-      : miss("its executable is unreadable");
+    return executable ? { kind: "owner", pid: holder.pid, executable, ancestors } : miss(LASTING.unreadable);
   };
 
   return (question) => {
     const inode = inodes.get(question);
-    if (inode === undefined) return miss("its socket is not in the proxy's network namespace");
+    if (inode === undefined) return miss("it has reset the connection, or is in another network namespace");
     if (inode === "0") return { kind: "miss", reason: "it has already closed the connection", worthRetrying: false };
     return soleOwner((holders.get(inode) ?? []).flatMap((holder) => describe(holder, inode) ?? []));
   };
@@ -52,11 +51,11 @@ function soleOwner(holders: readonly (Owner | Miss)[]): Owner | Miss {
   for (const holder of holders) {
     if (holder.kind === "miss") return holder;
     if (eldest && rights(holder) !== rights(eldest)) {
-      return miss(`its socket is shared by ${eldest.executable.path} and ${holder.executable.path}`);
+      return miss(`${LASTING.shared} ${eldest.executable.path} and ${holder.executable.path}`);
     }
     if (!eldest || holder.ancestors.length < eldest.ancestors.length) eldest = holder;
   }
-  return eldest ?? miss("its process belongs to another user or container, or forbids inspection");
+  return eldest ?? miss(LASTING.hidden);
 }
 
 function rights({ executable, ancestors }: Owner): string {

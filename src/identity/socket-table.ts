@@ -1,7 +1,5 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
-import { endianness } from "node:os";
-import ipaddr from "ipaddr.js";
-import type { Question, SocketAddress } from "./messages.ts";
+import type { Question } from "./messages.ts";
 
 /** The local and remote address, and the inode, of a row of /proc/net/tcp. */
 const ROW = /^ *\d+: (\S+ \S+)(?: +\S+){6} +(\d+)/gm;
@@ -20,8 +18,8 @@ export function findSockets(pid: number, questions: readonly Question[]): Map<Qu
     const file = `/proc/${pid}/net/${table}`;
     const wanted = new Map<string, Question>();
     for (const question of questions) {
-      const [local, remote] = [question.client, question.server].map((end) => tableSpelling(end, table));
-      if (local && remote && !inodes.has(question)) wanted.set(`${local} ${remote}`, question);
+      const key = question.keys[table];
+      if (key && !inodes.has(question)) wanted.set(key, question);
     }
     // A kernel without IPv6 has no such table.
     if (wanted.size === 0 || (table === "tcp6" && !existsSync(file))) continue;
@@ -47,14 +45,4 @@ function* rows(file: string): Generator<RegExpMatchArray> {
   } finally {
     closeSync(fd);
   }
-}
-
-/** An IPv6 socket can reach an IPv4 address, as Java's do, and is then listed in `tcp6` under the mapped form. */
-function tableSpelling({ address, port }: SocketAddress, table: "tcp" | "tcp6"): string | undefined {
-  const ip = ipaddr.process(address);
-  if (table === "tcp" && ip instanceof ipaddr.IPv6) return undefined;
-  const listed = table === "tcp6" && ip instanceof ipaddr.IPv4 ? ip.toIPv4MappedAddress() : ip;
-  const words = Buffer.from(listed.toByteArray());
-  if (endianness() === "LE") words.swap32();
-  return `${words.toString("hex")}:${port.toString(16).padStart(4, "0")}`.toUpperCase();
 }

@@ -1,7 +1,8 @@
+// This thread loads no package: each would add to its start-up time and stay in memory after it.
 import { parentPort, workerData, type MessagePort } from "node:worker_threads";
 import { errorCode } from "../state/atomic.ts";
 import { Executables } from "./executables.ts";
-import type { Answer, Executable, Finding, Question, Scope } from "./messages.ts";
+import type { Answer, Executable, Finding, Question, WorkerData } from "./messages.ts";
 import { scan, type Miss, type Owner } from "./scan.ts";
 
 const LOOKS = 3;
@@ -9,8 +10,8 @@ const RETRY_AFTER_MS = 20;
 const LONGEST_REST_MS = 40;
 
 /** Answers questions in batches, since a look at /proc costs the same for one connection as for a hundred. */
-function serve(port: MessagePort, scope: Scope): void {
-  const executables = new Executables();
+function serve(port: MessagePort, { scope, hashed }: WorkerData): void {
+  const executables = new Executables(hashed);
   let waiting: { question: Question; look: number }[] = [];
   let restUntil = 0;
 
@@ -62,9 +63,11 @@ async function findingOf(result: Owner | Miss): Promise<Finding> {
   for (const file of [result.executable, ...result.ancestors]) {
     const digest = await file.digest;
     if (digest === undefined) return { kind: "unknown", reason: `${file.path} could not be read` };
-    hashed.push({ path: file.path, digest });
+    hashed.push({ ...file, digest });
   }
   return { kind: "owner", pid: result.pid, executable: hashed[0] as Executable, ancestors: hashed.slice(1) };
 }
 
-serve(parentPort as MessagePort, workerData as Scope);
+// Descriptors vanish all through a search, and nobody reads the stacks of those errors.
+Error.stackTraceLimit = 0;
+serve(parentPort as MessagePort, workerData as WorkerData);

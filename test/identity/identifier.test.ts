@@ -1,6 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, copyFileSync, realpathSync, renameSync, rmSync, symlinkSync, truncateSync } from "node:fs";
+import {
+  appendFileSync,
+  copyFileSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+} from "node:fs";
 import { connect, createServer } from "node:net";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
@@ -14,8 +23,8 @@ const NODE = realpathSync(process.execPath);
 const real = (tool) => realpathSync(findTool(tool));
 
 /** A listener that identifies whoever writes to it. Clients write once they are in the state under test. */
-async function listen({ host = "127.0.0.1", limits = {} } = {}) {
-  const identifier = new Identifier({ ...DEFAULT_LIMITS, ...limits });
+async function listen({ host = "127.0.0.1", limits = {}, idleMs } = {}) {
+  const identifier = new Identifier({ ...DEFAULT_LIMITS, ...limits }, idleMs);
   const sockets = [];
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     sockets.push(socket.on("error", () => {}));
@@ -94,6 +103,13 @@ describe.runIf(process.platform === "linux" && needs("bash", "cat", "sleep", "ti
     const socket = await next();
     rmSync(tool);
     expect(await identifier.identify(socket)).toMatchObject({ kind: "program", executable: tool });
+  });
+
+  test("cannot pass for another file by having a name that ends as a deleted file's does", async () => {
+    const { caller, call } = await listen();
+    const tool = copyOfBash("tool (deleted)");
+    start(tool, "-c", call);
+    expect(await caller()).toMatchObject({ executable: tool });
   });
 
   test("can be the application that embeds the proxy", async () => {
@@ -207,6 +223,25 @@ describe.runIf(process.platform === "linux" && needs("bash", "cat", "sleep", "ti
     expect((await run()).ancestors).toEqual([parent]);
     replace(parent, "version 2");
     expect(await run()).toEqual({ kind: "changed", path: parent });
+  });
+
+  test("is neither forgotten nor hashed again after the idle worker has stopped", async () => {
+    const { caller, call } = await listen({ idleMs: 1 });
+    const tool = copyOfBash();
+    const size = 32 * 1024 * 1024;
+    truncateSync(tool, size);
+    const bytesRead = () => Number(/rchar: (\d+)/.exec(readFileSync("/proc/self/io", "utf8"))[1]);
+    const runThenIdle = async () => {
+      const stopped = once(process, "worker").then(([worker]) => once(worker, "exit"));
+      start(tool, "-c", call);
+      return (await Promise.all([caller(), stopped]))[0];
+    };
+    expect((await runThenIdle()).kind).toBe("program");
+    const before = bytesRead();
+    expect((await runThenIdle()).kind).toBe("program");
+    expect(bytesRead() - before).toBeLessThan(size);
+    replace(tool, "version 2");
+    expect(await runThenIdle()).toEqual({ kind: "changed", path: tool });
   });
 
   test("is answered while another caller's large executable is still being hashed", async () => {
