@@ -1,10 +1,11 @@
 import { formatAuthority } from "../http/authority.ts";
 import type { Client } from "../http/caller.ts";
-import type { Cause, Refusal } from "../http/refusal.ts";
+import type { Refusal } from "../http/refusal.ts";
 import { isFailure } from "../http/refusal.ts";
 import type { Trace } from "../http/trace.ts";
 import type { AuditEvent } from "./event.ts";
 import { OUTCOME, TYPE } from "./ocsf.ts";
+import { isAlarming } from "./trace-events.ts";
 
 const MOST_CLIENTS = 1024;
 const MOST_DESTINATIONS = 32;
@@ -14,7 +15,7 @@ const OTHER = "(other)";
 interface Tally {
   readonly client: Client;
   readonly since: number;
-  readonly written: Set<Cause>;
+  readonly written: Set<string>;
   writtenCount: number;
   counted: number;
   denied: boolean;
@@ -34,10 +35,11 @@ export class RefusalRate {
   /** Whether the refusal gets an event of its own. Without `room` in the log, none does. */
   admit(trace: Trace, refusal: Refusal, room: boolean): boolean {
     const tally = this.#tally(trace.client);
-    // The first of each cause is always written, so that a flood of one kind cannot hide another.
-    if (room && (tally.writtenCount < this.#perWindow || !tally.written.has(refusal.cause))) {
+    // The first of each kind is always written, so that a flood of one cannot hide another.
+    const kind = isAlarming(refusal) ? `${refusal.cause} alert` : refusal.cause;
+    if (room && (tally.writtenCount < this.#perWindow || !tally.written.has(kind))) {
       tally.writtenCount++;
-      tally.written.add(refusal.cause);
+      tally.written.add(kind);
       return true;
     }
     tally.counted++;

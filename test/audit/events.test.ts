@@ -172,6 +172,14 @@ describe("refusals past a client's rate", () => {
     expect(summary.unmapped.destinations.at(-1)).toEqual({ destination: "(other)", count: 965 });
   });
 
+  test("do not hide an alert behind harmless refusals of the same cause", async () => {
+    const events = await eventsOf((log) => {
+      for (let index = 0; index < 10; index++) makeTrace(log).end(makeRefusal("credential"));
+      makeTrace(log).end(makeRefusal("credential", { error: "credential_endpoint_mismatch" }));
+    }, limits);
+    expect(events.filter((event) => event.class_uid === 2004)).toHaveLength(1);
+  });
+
   test("are summarised without more traffic, and are then written again", async () => {
     const { log, file } = await openLog({ limits });
     for (let index = 0; index < 4; index++) makeTrace(log).end(makeRefusal());
