@@ -85,7 +85,7 @@ async function npmInstall(): Promise<Job> {
   );
   return {
     port,
-    endpoint: { ...READ_ONLY, allow_encoded_slash: true },
+    endpoint: READ_ONLY,
     script: `npm install --silent --prefix . --no-audit --no-update-notifier --registry $URL @acme/greeting &&
       node -p 'require("@acme/greeting").text'`,
     prints: "hi\n",
