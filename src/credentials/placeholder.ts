@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { ALIAS_MARKER, MARKER } from "../http/placeholder.ts";
+import { AFTER_PREFIX, MARKER, SHAPED_MARKER } from "../http/placeholder.ts";
 
 /** A random secret, kept in the state folder, from which placeholders are derived. */
 export type PlaceholderKey = string;
@@ -12,23 +12,30 @@ export interface Token {
   readonly handle: string;
 }
 
-const TOKENS = new RegExp(`(${MARKER}|${ALIAS_MARKER})((?:(?!${MARKER})\\w){0,512})`, "g");
+const TOKENS = new RegExp(`(${MARKER}|${AFTER_PREFIX.source})((?:(?!${MARKER})\\w){0,512})`, "g");
 const ALIAS_CHARACTER = /[\w.~-]/;
 
 /** One handle says nothing about another, and is the same for as long as the key and `identity` are. */
-export function makeHandle(key: PlaceholderKey, identity: readonly unknown[], variable: string): string {
-  return `s${createHmac("sha256", key)
+export function makeHandle(
+  key: PlaceholderKey,
+  identity: readonly unknown[],
+  variable: string,
+  prefix: string | undefined,
+): string {
+  const digits = createHmac("sha256", key)
     .update(JSON.stringify([...identity, variable]))
-    .digest("hex")}_${variable}`;
+    .digest("hex");
+  // A variable's name has underscores, which a client that checks its token may not allow.
+  return prefix === undefined ? `s${digits}_${variable}` : `s${digits}`;
 }
 
 export function formatPlaceholder(handle: string, prefix: string | undefined): string {
-  return prefix === undefined ? MARKER + handle : prefix + ALIAS_MARKER + handle;
+  return prefix === undefined ? MARKER + handle : prefix + SHAPED_MARKER + handle;
 }
 
-/** The variable that a handle names, whether or not it was ever issued. */
+/** The variable that a handle names, whether or not it was ever issued. It is empty for a shaped one. */
 export function variableOf(handle: string): string {
-  return handle.replace(/^(?:v\d+|s[0-9a-f]{64})_/, "");
+  return handle.replace(/^(?:v\d+_|s[0-9a-z]{64}_?)/, "");
 }
 
 /** The first token at or after `from`. `prefixOf` gives the shape that a handle was issued with. */

@@ -151,5 +151,6 @@ export function handlesOf(
   key: PlaceholderKey,
   sandboxId: string,
 ): [variable: string, handle: string][] {
-  return credential.keys.map((variable) => [variable, makeHandle(key, [sandboxId, ...provider.identity], variable)]);
+  const identity = [sandboxId, ...provider.identity];
+  return credential.keys.map((variable) => [variable, makeHandle(key, identity, variable, credential.prefix)]);
 }

@@ -22,9 +22,10 @@ function about({ provider, credential }: Held, error: string, predicate: string,
 
 export function unknownPlaceholder(handle: string): Refusal {
   const predicate = "is not one that this proxy issued, or it has been revoked";
+  const variable = variableOf(handle).slice(0, 64);
   return denied(
     UNAVAILABLE,
-    `the placeholder for ${variableOf(handle).slice(0, 64)} ${predicate}`,
+    `${variable ? `the placeholder for ${variable}` : "a placeholder"} ${predicate}`,
     'Use the whole value that "sallyport env" prints now. A placeholder cannot be written by hand.',
     `a placeholder ${predicate}`,
   );

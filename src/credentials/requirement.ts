@@ -1,5 +1,5 @@
 import type { RequestHead } from "../http/message.ts";
-import { ALIAS_MARKER, decodeBasic, hasMarker, MARKER, percentDecode } from "../http/placeholder.ts";
+import { AFTER_PREFIX, ALIAS_MARKER, decodeBasic, hasMarker, MARKER, percentDecode } from "../http/placeholder.ts";
 import { fieldsOf } from "./encoding.ts";
 import type { Bound } from "./held.ts";
 import { splitAtSlot, type Place } from "./place.ts";
@@ -30,7 +30,7 @@ const NO_PASSWORD = ["", "x", "X", "x-oauth-basic"];
 /** Anything longer, short of an e-mail address, could be a key. */
 const LONGEST_USER_NAME = 19;
 /** A placeholder with nothing beside it that an origin could take for a key. The injection checks the rest. */
-const LONE_PLACEHOLDER = new RegExp(`^(?:${MARKER}|[\\w.~:-]+${ALIAS_MARKER})\\w+$`);
+const LONE_PLACEHOLDER = new RegExp(`^(?:${MARKER}|[\\w.~:-]+${AFTER_PREFIX.source})\\w+$`);
 
 /** Finds credentials that are not the proxy's own, at a host where a provider requires its own. */
 export class Requirement {

@@ -5,7 +5,7 @@ export type Unit = readonly Buffer[];
 export type Pattern = readonly Unit[];
 
 /** Sets of bytes, one bit each. They are fixed, so that which one a secret is written in says next to nothing of it. */
-export const Alphabet = { hexDump: 1, token: 2, line: 4 } as const;
+const Alphabet = { hexDump: 1, token: 2, line: 4 } as const;
 
 export interface Form {
   readonly pattern: Pattern;

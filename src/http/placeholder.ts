@@ -1,6 +1,10 @@
 /** The texts that start a credential placeholder. The second is for aliases, which look like a real token. */
 export const MARKER = "openshell:resolve:env:";
 export const ALIAS_MARKER = "OPENSHELL-RESOLVE-ENV-";
+/** Takes the alias marker's place in issued placeholders, for clients that allow only letters and digits in a token. */
+export const SHAPED_MARKER = "OPENSHELLRESOLVEENVVAR";
+/** Either marker that follows a token's prefix. */
+export const AFTER_PREFIX = new RegExp(`(?:${ALIAS_MARKER}|${SHAPED_MARKER})`);
 
 /** Decodes each well-formed `%XX` to one character and leaves everything else as it is. */
 export function percentDecode(text: string): string {
@@ -11,7 +15,7 @@ export function percentDecode(text: string): string {
 export function hasMarker(text: string): boolean {
   if (text.length < MARKER.length) return false;
   const decoded = text.includes("%") ? percentDecode(text) : text;
-  return decoded.includes(MARKER) || decoded.includes(ALIAS_MARKER);
+  return decoded.includes(MARKER) || (decoded.includes("OPENSHELL") && AFTER_PREFIX.test(decoded));
 }
 
 /** The `user:password` inside a Basic header value, one character per byte. */

@@ -1,5 +1,5 @@
 import { limitHint, type Limits } from "./limits.ts";
-import { ALIAS_MARKER, hasMarker, MARKER, percentDecode } from "./placeholder.ts";
+import { AFTER_PREFIX, hasMarker, MARKER, percentDecode } from "./placeholder.ts";
 import { type Refusal, refuse } from "./refusal.ts";
 
 /** A request target in origin form, with the ways in which a server might read its path. */
@@ -31,7 +31,7 @@ const FORBIDDEN = /[^!"$-~]/;
 const IRREGULAR = /[^\w.~!$&'()*+,=:@/-]|\/[./]/;
 const BAD_ESCAPE = /%(?![2-9a-f][0-9a-f])|%7f/i;
 const HIDDEN_DOT_SEGMENT = /(?:^|\\|%2f|%5c)\.\.?(?:$|[\\;]|%2f|%5c|%3b)/i;
-const PLACEHOLDER = new RegExp(`${MARKER}\\w*|(?<![\\w.~-])[\\w.~-]*${ALIAS_MARKER}\\w*`, "g");
+const PLACEHOLDER = new RegExp(`${MARKER}\\w*|(?<![\\w.~-])[\\w.~-]*${AFTER_PREFIX.source}\\w*`, "g");
 
 export function parseTarget(text: string, limits: Limits): Target | Refusal {
   const mark = text.indexOf("?");

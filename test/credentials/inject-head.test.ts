@@ -199,6 +199,21 @@ describe("placeholders", () => {
     expect(sent).toMatchObject({ target: `/bot${secret}/me`, headers: { "x-token": secret } });
   });
 
+  test("a shaped one has only letters and digits after its prefix, and is guarded like any other", async () => {
+    const table = { placeholder_prefix: "ghp_", require_credential: true };
+    const { send, begin, secret, placeholder, bearer } = await openShop(table);
+    expect(placeholder).toMatch(/^ghp_[A-Za-z0-9]{36,251}$/);
+    expect((await send(SHOP, { headers: { authorization: basic(`me:${placeholder}`) } })).headers).toMatchObject({
+      authorization: basic(`me:${secret}`),
+    });
+    expect(await send("https://other.example", bearer)).toMatchObject(MISMATCH);
+    expect(await send(SHOP, { headers: { authorization: `${placeholder.slice(0, -1)}x` } })).toMatchObject({
+      ...UNAVAILABLE,
+      detail: expect.stringMatching(/^a placeholder is not one/),
+    });
+    expect(begin(`${SHOP}/a/${placeholder}`).request.target.canonical).toBe("/a/[CREDENTIAL]");
+  });
+
   test("an alias that is built by hand is replaced whole", async () => {
     const { send, secret, placeholder } = await openShop();
     const alias = placeholder.replace("openshell:resolve:env:", "xoxb-1.OPENSHELL-RESOLVE-ENV-");

@@ -89,7 +89,7 @@ describe("scrubbing a stream", () => {
 
   test("treats a right guess at more of the secret just as a wrong one, in every encoding", () => {
     const hex = (length: number) =>
-      fc.string({ unit: fc.constantFrom(..."0123456789abcdef"), minLength: length, maxLength: length });
+      fc.string({ unit: fc.constantFrom(..."0123456789abcdef".split("")), minLength: length, maxLength: length });
     const ending = fc.constantFrom("", "!", " ", "\n", "0".repeat(50), "0".repeat(500));
     const start = fc.constantFrom("tok", "a/+", 'é"!');
     fc.assert(
