@@ -4,7 +4,7 @@ import { defaultAudience, MAX_PAYLOAD_BYTES } from "./wire/protocol.ts";
 /** Bounds that the protocol fixes. */
 export const MIN_TIMEOUT_MS = 10;
 export const MAX_TIMEOUT_MS = 30_000;
-export const DEFAULT_TIMEOUT_MS = 500;
+const DEFAULT_TIMEOUT_MS = 500;
 
 export const BINDING_NAMES = {
   request: "http_request_pre_credentials",

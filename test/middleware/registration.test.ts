@@ -281,6 +281,18 @@ describe("over TLS", () => {
     expect(chain.service.seen("request").map(({ context }) => context.sandboxId)).toEqual(["box", "box", "other"]);
   });
 
+  test("a service that refuses Describe with a sandbox's token is warned of, and still used", async () => {
+    const { script, table } = await secured({
+      answer: (turn) =>
+        turn.kind === "describe" && decodeJwt(turn.token!).sandbox_id
+          ? (turn.hangUp(status.PERMISSION_DENIED), [])
+          : undefined,
+    });
+    const chain = await rig([{ ...script, table }]);
+    expect(chain.notices[0]).toMatchObject({ kind: "warning", message: expect.stringContaining("s0 failed Describe") });
+    expect((await chain.send(request("a"))).text).toBe("a");
+  });
+
   test("allow_insecure_transport sends no token even so, and skips the audience check", async () => {
     const { script, table } = await secured({ answer: amend("describe", { expectedAudience: "urn:other" }) });
     const chain = await rig([{ ...script, table: { ...table, allow_insecure_transport: true } }]);

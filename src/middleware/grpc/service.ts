@@ -61,9 +61,14 @@ export class Service implements Middleware {
       await channel.connect(limits.middleware_connect_timeout_ms);
       const request = { gateway: introduction(options.version) };
       const manifest = await ask(channel, METHODS.describe, request, registration.timeout);
-      // As OpenShell's supervisor does. A service that refuses the token for traffic is found out before any traffic.
-      if (tokens) await ask(channel, METHODS.describe, request, registration.timeout, options.sandboxId);
       const service = new Service(channel, registration, manifest, limits);
+      if (tokens) {
+        // As OpenShell's supervisor does. A refusal is only a sign of trouble: the service may still take traffic.
+        await ask(channel, METHODS.describe, request, registration.timeout, options.sandboxId).catch(() => {
+          const message = `middleware service ${name} failed Describe with the token that traffic will carry`;
+          notify({ kind: "warning", message });
+        });
+      }
       for (const message of warnings(registration, service)) notify({ kind: "warning", message });
       notify({ kind: "service", name, up: true });
       channel.watch((up) => notify({ kind: "service", name, up }));

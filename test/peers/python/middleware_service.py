@@ -31,7 +31,7 @@ def require(condition, call, what):
         call.abort(grpc.StatusCode.FAILED_PRECONDITION, f"expected {what}")
 
 
-def authenticate(call, context=None):
+def authenticate(call, context=None, any_caller=False):
     """With a context the caller must be that sandbox's supervisor, and otherwise the gateway."""
     token = dict(call.invocation_metadata()).get("authorization", "").removeprefix("Bearer ")
     try:
@@ -42,8 +42,9 @@ def authenticate(call, context=None):
     except (jwt.PyJWTError, KeyError) as error:
         call.abort(grpc.StatusCode.UNAUTHENTICATED, str(error))
     expected = ("gateway", ISSUER, None)
-    if context is not None:
-        expected = ("supervisor", f"spiffe://openshell/sandbox/{context.sandbox_id}", context.sandbox_id)
+    if context is not None or (any_caller and claims["caller_kind"] == "supervisor"):
+        sandbox_id = claims.get("sandbox_id") if context is None else context.sandbox_id
+        expected = ("supervisor", f"spiffe://openshell/sandbox/{sandbox_id}", sandbox_id)
     require(header["typ"] == "openshell-ext+jwt", call, "an extension token")
     require((claims["caller_kind"], claims["sub"], claims.get("sandbox_id")) == expected, call, expected)
 
@@ -67,7 +68,7 @@ def take(events, kind, call):
 
 class Middleware(services.SupervisorMiddlewareServicer):
     def Describe(self, request, call):
-        authenticate(call)
+        authenticate(call, any_caller=True)
         needed = ["openshell.supervisor-middleware.contract"]
         needed += ["openshell.supervisor-middleware.http-hooks"] if USE_HOOKS else []
         require(request.gateway.protocol_version.major == 1, call, "version 1")

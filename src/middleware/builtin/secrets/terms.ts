@@ -2,7 +2,7 @@ import { ALIAS_MARKER, MARKER } from "../../../http/placeholder.ts";
 import { detectPrefixes, matchAt, type Follow } from "./prefixes.ts";
 import type { Detector } from "./scanner.ts";
 
-export const TERM = "term";
+const TERM = "term";
 
 const PLACEHOLDER_REST = /\w{0,256}/y;
 const ISSUED = /^s[\da-f]{64}_/;
