@@ -1,12 +1,15 @@
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { Agent } from "node:https";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import * as grpc from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { seededBytes } from "../../bench/secrets-sample/fakes.js";
+import { fakeTokens, seededBytes } from "../../bench/secrets-sample/fakes.js";
 import { using } from "../sdk/programs.ts";
 import { request, secureTunnel } from "../support/client.ts";
 import { tempDir } from "../support/files.ts";
@@ -17,13 +20,14 @@ import { needs } from "../support/tools.ts";
 
 const BINARY = seededBytes("clients")(3_000_000);
 
+function guard(port: number) {
+  const policy = { ...allowing({ host: "files.example", port }), ...using("sallyport/secrets", "files.example") };
+  return startCommand({ policy, hosts: ["files.example"] });
+}
+
 async function screened(handler: Handler) {
   const origin = await startOrigin(handler);
-  const policy = {
-    ...allowing({ host: "files.example", port: origin.port }),
-    ...using("sallyport/secrets", "files.example"),
-  };
-  const proxy = await startCommand({ policy, hosts: ["files.example"] });
+  const proxy = await guard(origin.port);
   return { origin, proxy, url: `https://files.example:${origin.port}` };
 }
 
@@ -83,4 +87,35 @@ test("the AWS SDK's streamed upload arrives with its framing and checksum", asyn
     true,
   );
   expect(String(received.subarray(size.length + BINARY.length))).toMatch(/^\r\n0\r\nx-amz-checksum-\w+:\S+\r\n\r\n$/);
+});
+
+test.each(["identity", "gzip"])("a gRPC conversation goes turn by turn, with a token masked (%s)", async (coding) => {
+  const { text: token } = fakeTokens("grpc").find(({ kind }) => kind === "github");
+  const same = (bytes: Buffer) => bytes;
+  const codecs = {
+    requestSerialize: same,
+    requestDeserialize: same,
+    responseSerialize: same,
+    responseDeserialize: same,
+  };
+  const methods = { talk: { path: "/shop.Chat/Talk", requestStream: true, responseStream: true, ...codecs } };
+  const server = new grpc.Server();
+  server.addService(methods, { talk: (call) => call.pipe(call) });
+  onTestFinished(() => server.forceShutdown());
+  const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
+
+  const Client = grpc.makeGenericClientConstructor(methods, "Chat");
+  const client = new Client(`127.0.0.1:${(await guard(port)).port}`, grpc.credentials.createInsecure(), {
+    "grpc.enable_http_proxy": 0,
+    "grpc.http_connect_target": `dns:files.example:${port}`,
+    "grpc.default_authority": `files.example:${port}`,
+    "grpc.default_compression_algorithm": grpc.compressionAlgorithms[coding],
+  });
+  onTestFinished(() => client.close());
+  const call = client.talk();
+  const say = async (message: string | Buffer) => (call.write(Buffer.from(message)), (await once(call, "data"))[0]);
+  expect(String(await say("ask sk-"))).toBe("ask sk-");
+  expect(String(await say(token))).toBe("[REDACTED]".padEnd(token.length, "*"));
+  expect((await say(BINARY)).equals(BINARY)).toBe(true);
+  expect(await once(call.end().resume(), "status")).toMatchObject([{ code: grpc.status.OK }]);
 });
