@@ -1,0 +1,8 @@
+import { join } from "node:path";
+import { mergeConfig } from "vitest/config";
+import usual from "../../vitest.config.ts";
+
+export default mergeConfig(usual, {
+  resolve: { alias: { "fast-check": join(import.meta.dirname, "fuzzing.ts") } },
+  test: { testTimeout: 60_000 * Number(process.env.FUZZ_FACTOR) },
+});

@@ -1,0 +1,15 @@
+// Stands in for fast-check under `npm run fuzz`, so that every property gets that run's seed and more cases.
+import { createRequire } from "node:module";
+
+const fc = createRequire(import.meta.url)("fast-check");
+const DEFAULT_RUNS = 100;
+
+export default {
+  ...fc,
+  assert: (property, parameters: { numRuns?: number } = {}) =>
+    fc.assert(property, {
+      ...parameters,
+      seed: Number(process.env.FUZZ_SEED),
+      numRuns: (parameters.numRuns ?? DEFAULT_RUNS) * Number(process.env.FUZZ_FACTOR),
+    }),
+};

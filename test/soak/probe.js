@@ -1,0 +1,17 @@
+// Loaded into the proxy with --import, to say what the process holds.
+import { Socket } from "node:net";
+import { queryObjects } from "node:v8";
+
+const Timeout = setTimeout(() => {}).constructor;
+
+process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+process.on("message", (question) => {
+  const { rss } = process.memoryUsage();
+  if (question === "rss") return process.send({ rss });
+  // Each query collects garbage first, and counts what is reachable, whether or not it keeps the process alive.
+  const [sockets, timers] = [Socket, Timeout].map((type) => queryObjects(type, { format: "count" }));
+  const { heapUsed, external } = process.memoryUsage();
+  return process.send({ rss, memory: heapUsed + external, sockets, timers });
+});
+// A proxy that fails to start must be free to exit.
+process.channel.unref();
