@@ -1,8 +1,20 @@
+import { formatNumber } from "../lab/figures.js";
 import { API_HOST, KIB, MIB, OPEN_HOST } from "../lab/names.js";
 import { loneRequests, streamedEvents } from "../load/delays.js";
 import { firstRequests, keepAlive, newConnections, SMALL, transfers } from "../load/requests.js";
 import { messages } from "../load/websocket.js";
-import { amongIdleProcesses, confinedCommand, delay, footprint, OPEN_STREAMS, startUp, throughput } from "./trials.js";
+import {
+  amongIdleProcesses,
+  bodiesMemory,
+  confinedCommand,
+  delay,
+  HUGE_BODY_MIB,
+  idleMemory,
+  OPEN_STREAMS,
+  startUp,
+  streamsMemory,
+  throughput,
+} from "./trials.js";
 
 /** A hosts file is searched from the top, so a long one would slow the peers that use it. */
 export const NEW_HOSTS_PER_ROUND = 200;
@@ -38,8 +50,9 @@ function addedDelay(name, what, openProbe) {
   return { name, open: delay(openProbe), added: true, lines: [line("median"), line("p99")] };
 }
 
-function megabytes(figure, when, under) {
-  return { figure, title: `Memory ${when}, MB`, lowerIsBetter: true, under };
+function footprint(name, when, under, open) {
+  const line = { figure: "megabytes", title: `Memory ${when}, MB`, lowerIsBetter: true, under };
+  return { name, open, rounds: 1, lines: [line] };
 }
 
 function milliseconds(title) {
@@ -69,16 +82,9 @@ export const ROWS = [
   ),
   addedDelay("request-delay", "a lone request", loneRequests),
   addedDelay("event-delay", "a streamed event", streamedEvents),
-  {
-    name: "memory",
-    open: footprint,
-    rounds: 1,
-    lines: [
-      megabytes("idle", "when idle", 100),
-      megabytes("streams", `with ${OPEN_STREAMS.toLocaleString("en-US")} open streams`, 250),
-      megabytes("bodies", "with 1 GiB bodies", 250),
-    ],
-  },
+  footprint("memory-idle", "when idle", 100, idleMemory),
+  footprint("memory-streams", `with ${formatNumber(OPEN_STREAMS)} open streams`, 250, streamsMemory),
+  footprint("memory-bodies", `with ${HUGE_BODY_MIB} MiB bodies`, 250, bodiesMemory),
   { name: "start", open: startUp, lines: milliseconds("Start to ready") },
   {
     name: "run",

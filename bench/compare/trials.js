@@ -11,7 +11,7 @@ import { withOpenStreams } from "../load/streams.js";
 
 const IDLE_MS = 1000;
 export const OPEN_STREAMS = 2000;
-const HUGE_BODY = `binary-${1024 * MIB}`;
+export const HUGE_BODY_MIB = 512;
 
 /**
  * @typedef {object} Session One contender's part in one row.
@@ -50,30 +50,44 @@ export function amongIdleProcesses(count, open) {
 
 /** @returns {Open} */
 export function delay(openProbe) {
-  return async ({ start, defer, warmUpMs, roundMs }) => {
-    const probe = await openProbe(await start());
-    defer(probe.close);
-    await probe.warmUp(warmUpMs);
+  return async ({ start, warmUpMs, roundMs }) => {
+    const proxy = await start();
+    // A connection for each turn, since a proxy may close one that waits for the others' turns.
+    const use = async (warmMs, ms) => {
+      const probe = await openProbe(proxy);
+      await probe.warmUp(warmMs);
+      return probe.run(ms).finally(probe.close);
+    };
+    await use(warmUpMs, roundMs / 10);
     return async () => {
-      const delays = await probe.run(roundMs);
+      const delays = await use(roundMs / 10, roundMs);
       return { median: percentile(delays, 0.5), p99: percentile(delays, 0.99) };
     };
   };
 }
 
 /** @type {Open} */
-export async function footprint({ start }) {
-  return async () => {
-    const first = await start();
-    await requestOnce(first);
-    await setTimeout(IDLE_MS);
-    const idle = memory(first.pid).resident;
-    const streams = await withOpenStreams(first, OPEN_STREAMS, () => memory(first.pid).peak);
+export async function idleMemory({ start }) {
+  const proxy = await start();
+  await requestOnce(proxy);
+  await setTimeout(IDLE_MS);
+  return async () => ({ megabytes: memory(proxy.pid).resident });
+}
 
-    const second = await start();
-    await requestOnce(second, prepare(second, { ...SMALL, down: HUGE_BODY }));
-    await requestOnce(second, prepare(second, { ...SMALL, up: HUGE_BODY }));
-    return { idle, streams, bodies: memory(second.pid).peak };
+/** @type {Open} */
+export async function streamsMemory({ start }) {
+  const proxy = await start();
+  return () => withOpenStreams(proxy, OPEN_STREAMS, () => ({ megabytes: memory(proxy.pid).peak }));
+}
+
+/** @type {Open} */
+export async function bodiesMemory({ start }) {
+  const proxy = await start();
+  const body = `binary-${HUGE_BODY_MIB * MIB}`;
+  return async () => {
+    await requestOnce(proxy, prepare(proxy, { ...SMALL, down: body }));
+    await requestOnce(proxy, prepare(proxy, { ...SMALL, up: body }));
+    return { megabytes: memory(proxy.pid).peak };
   };
 }
 

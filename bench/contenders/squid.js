@@ -46,6 +46,8 @@ function configuration({ dir, port, ca, originCaFile }) {
     # Otherwise a POST never reuses a connection to the origin.
     server_pconn_for_nonretriable allow all
     read_ahead_gap 256 KB
+    # Squid 5 drops an upload that fills this buffer (its bug 5405).
+    client_request_buffer_max_size 1 GB
     client_db off
     via off
     forwarded_for delete

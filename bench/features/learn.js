@@ -11,14 +11,14 @@ const REFUSED_ONE_IN = 10;
 const RESOURCES = 50;
 const PATH = "/v1/messages";
 
-/** The line that a real proxy logs for the load's request. */
+/** The line in which a real proxy logs its decision on the load's request. */
 async function loggedLine(lab, configuration) {
   const proxy = await serve(lab, configuration);
   try {
     await requestOnce(proxy);
     for (;;) {
       const lines = readFileSync(proxy.auditFile, "utf8").split("\n").slice(0, -1);
-      const line = lines.find((each) => each.includes(PATH) && each.includes('"http_response"'));
+      const line = lines.find((each) => each.includes(PATH));
       if (line) return line;
       await setTimeout(20);
     }

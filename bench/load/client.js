@@ -62,6 +62,10 @@ export class Client {
     return new Client(await openTunnel(proxy, host, PORTS.http1));
   }
 
+  get closed() {
+    return !this.#socket.writable;
+  }
+
   /** Rejects unless the answer is a 200 with the expected body. */
   exchange({ send, expected }) {
     return this.stream(send, new Comparison(expected));
@@ -70,7 +74,7 @@ export class Client {
   /** @param {{ add(bytes: Buffer): void, equal: boolean }} check Is given the body as it arrives. */
   stream(send, check) {
     return new Promise((resolve, reject) => {
-      if (this.#socket.destroyed) throw new Error("the proxy closed an idle connection");
+      if (this.closed) throw new Error("the proxy closed an idle connection");
       this.#pending = { check, resolve, reject };
       send(this.#socket);
     });

@@ -7,6 +7,7 @@ const SETTLE_MS = 30;
 /**
  * @typedef {object} Load
  * @property {(ms: number) => Promise<number>} run Works for about this long, and says how much was done.
+ * @property {() => Promise<void>} [resume] Makes up for what timed out since the last run. It is not measured.
  * @property {() => void} [close]
  */
 
@@ -34,6 +35,7 @@ export function openMany(count, open) {
  * @param {number} ms
  */
 export async function measureRate(proxy, load, ms) {
+  await load.resume?.();
   const before = cpuSeconds(proxy.pid);
   const began = performance.now();
   const work = await load.run(ms);

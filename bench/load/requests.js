@@ -12,6 +12,13 @@ export async function keepAlive(proxy, traffic = SMALL, clientCount = 32) {
   const clients = await openMany(clientCount, () => Client.open(proxy));
   return {
     run: (ms) => repeat(clients, ms, (client) => client.exchange(request)),
+    async resume() {
+      for (const [index, client] of clients.entries()) {
+        if (!client.closed) continue;
+        clients[index] = await Client.open(proxy);
+        await clients[index].exchange(request);
+      }
+    },
     close: () => clients.forEach((client) => client.close()),
   };
 }
@@ -19,8 +26,8 @@ export async function keepAlive(proxy, traffic = SMALL, clientCount = 32) {
 /** Large bodies, counted in MB. @returns {Promise<import("./load.js").Load>} */
 export async function transfers(proxy, traffic) {
   const { bytes } = prepare(proxy, traffic);
-  const { run, close } = await keepAlive(proxy, traffic, 4);
-  return { run: async (ms) => ((await run(ms)) * bytes) / 1e6, close };
+  const load = await keepAlive(proxy, traffic, 4);
+  return { ...load, run: async (ms) => ((await load.run(ms)) * bytes) / 1e6 };
 }
 
 /** One request on a connection of its own. */
