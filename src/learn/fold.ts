@@ -1,4 +1,4 @@
-import { escapeGlob } from "../policy/glob.ts";
+import { escapeGlob, hasGlob } from "../policy/glob.ts";
 
 const NUMBER = /^\d+$/;
 /** A UUID, a hash or object id, or a ULID. */
@@ -16,5 +16,6 @@ function foldSegment(segment: string, index: number, segments: readonly string[]
   if (prefix) return `${prefix}*`;
   // A `*` at the root would open unrelated parts of the site, and a number after `api` is a version.
   const isId = index > 1 && (OPAQUE.test(segment) || (NUMBER.test(segment) && segments[index - 1] !== "api"));
-  return isId ? "*" : escapeGlob(segment);
+  if (isId) return "*";
+  return hasGlob(segment) ? escapeGlob(segment) : segment;
 }

@@ -4,7 +4,7 @@ import type { Policy } from "../policy/policy.ts";
 import type { Problem } from "../source/problem.ts";
 import { extend, type Draft, type Load } from "./extend.ts";
 import { readDenials } from "./log.ts";
-import { Needs, type Need } from "./needs.ts";
+import { Needs, type Need, type Surroundings } from "./needs.ts";
 import { Omissions } from "./omissions.ts";
 import { namesHost } from "./standing.ts";
 
@@ -28,10 +28,10 @@ export interface Proposal {
 export async function learn(
   logs: readonly string[],
   start: Draft,
-  options: { load: Load; pinned: Iterable<string> },
+  options: Surroundings & { load: Load },
 ): Promise<Proposal> {
   const omissions = new Omissions();
-  const collector = new Needs(start.policy, options.pinned, omissions);
+  const collector = new Needs(start.policy, options, omissions);
   const warnings: Problem[] = [];
   for (const log of logs) warnings.push(...(await readDenials(log, (denial) => collector.add(denial))));
 

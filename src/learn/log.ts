@@ -7,7 +7,6 @@ import { ProblemsError, type Problem } from "../source/problem.ts";
 import { errorCode } from "../state/atomic.ts";
 
 const LONGEST_LINE_MIB = 16;
-const CHUNK_BYTES = 1024 * 1024;
 
 /** A refusal, or what an endpoint with `enforcement: audit` would have refused. */
 export interface Denial {
@@ -29,26 +28,38 @@ const attemptSchema = z.discriminatedUnion("protocol", [
   z.object({ protocol: z.enum(["json-rpc", "mcp"]), path, method: z.string(), tool: z.string().optional() }),
 ]);
 
-const processSchema = z.object({
-  name: z.string(),
-  get parent_process() {
-    return processSchema.optional();
-  },
-});
+interface Process {
+  readonly name: string;
+  readonly parent_process?: Process;
+}
+
+/** A recursive schema cannot be compiled. */
+function isProcess(value: unknown): boolean {
+  const { name, parent_process: parent } = Object(value) as Partial<Process>;
+  return typeof name === "string" && (parent === undefined || isProcess(parent));
+}
 
 const eventSchema = z.object({
   count: z.number().optional(),
-  actor: z.object({ process: processSchema }).optional(),
+  actor: z.object({ process: z.custom<Process>(isProcess) }).optional(),
   dst_endpoint: z.object({ domain: z.string(), port: z.int().min(1).max(65535).optional() }).optional(),
   http_request: z.object({ http_method: z.string().optional(), url: z.object({ path }).optional() }).optional(),
   unmapped: z
     .object({
       cause: z.string().optional(),
       attempts: z.array(attemptSchema).optional(),
+      unidentified: z.string().optional(),
       changed_binary: z.string().optional(),
     })
     .optional(),
 });
+
+const compiledSchema = z.compile(eventSchema);
+
+type LoggedEvent = z.output<typeof eventSchema>;
+
+/** Over half of a line comes before the first member that is needed. No string can hold this, as its quotes are escaped. */
+const FIRST_NEEDED = new RegExp(`[{,]"(?:${Object.keys(eventSchema.shape).join("|")})":`);
 
 /** Streams the denials of one audit log to `take`, and gives warnings about what it could not use. */
 export async function readDenials(file: string, take: (denial: Denial) => void): Promise<Problem[]> {
@@ -96,7 +107,7 @@ export async function readDenials(file: string, take: (denial: Denial) => void):
 async function* linesOf(file: string): AsyncGenerator<string[]> {
   let rest = "";
   try {
-    for await (const chunk of createReadStream(file, { encoding: "utf8", highWaterMark: CHUNK_BYTES })) {
+    for await (const chunk of createReadStream(file, "utf8")) {
       const lines = (chunk as string).split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop() as string;
@@ -114,15 +125,16 @@ function looksLikeEvent(line: string): boolean {
   return line.endsWith("}") && line.startsWith("{") && line.includes('"class_uid"');
 }
 
-function parseEvent(line: string): z.output<typeof eventSchema> | undefined {
+function parseEvent(line: string): LoggedEvent | undefined {
   try {
-    return eventSchema.parse(JSON.parse(line));
+    const start = Math.max(line.search(FIRST_NEEDED), 0);
+    return line.startsWith("{") ? compiledSchema.parse(JSON.parse(`{${line.slice(start + 1)}`)) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function denialOf(event: z.output<typeof eventSchema>): Denial | undefined {
+function denialOf(event: LoggedEvent): Denial | undefined {
   const { unmapped, dst_endpoint: destination, http_request: request } = event;
   const host = destination && canonicalHost(destination.domain);
   if (unmapped?.cause === undefined || host === undefined) return undefined;
@@ -130,17 +142,18 @@ function denialOf(event: z.output<typeof eventSchema>): Denial | undefined {
     cause: unmapped.cause,
     host,
     port: destination?.port,
-    caller: unmapped.changed_binary
-      ? { kind: "changed", path: unmapped.changed_binary }
-      : callerOf(event.actor?.process),
+    caller: callerOf(event),
     method: request?.http_method,
     path: request?.url?.path,
     attempts: unmapped.attempts,
   };
 }
 
-function callerOf(process: z.output<typeof processSchema> | undefined): Caller | undefined {
-  if (!process) return undefined;
+function callerOf({ actor, unmapped }: LoggedEvent): Caller | undefined {
+  if (unmapped?.changed_binary) return { kind: "changed", path: unmapped.changed_binary };
+  if (unmapped?.unidentified) return { kind: "unknown", reason: unmapped.unidentified };
+  if (!actor) return undefined;
+  const { process } = actor;
   const ancestors = new Set<string>();
   for (let parent = process.parent_process; parent; parent = parent.parent_process) ancestors.add(parent.name);
   return { kind: "program", pid: 0, executable: process.name, ancestors: [...ancestors] };

@@ -53,10 +53,18 @@ interface Tally {
   connects: boolean;
 }
 
+export interface Surroundings {
+  /** The names given to `--resolve`. */
+  readonly pinned: Iterable<string>;
+  /** Whether a caller that went unidentified for this reason will do so again. */
+  readonly isLasting: (reason: string) => boolean;
+}
+
 /** Boils a stream of denials down to what the policy lacks today. Its memory does not grow with the log. */
 export class Needs {
   readonly #policy: Policy;
   readonly #pinned: ReadonlySet<string>;
+  readonly #isLasting: Surroundings["isLasting"];
   readonly #omissions: Omissions;
   readonly #tallies = new Map<string, Tally>();
   readonly #lookups = new Set<string>();
@@ -64,10 +72,10 @@ export class Needs {
   readonly #stoppedByMiddleware = new Set<string>();
   #characters = 0;
 
-  /** `pinned` are the names given to `--resolve`. */
-  constructor(policy: Policy, pinned: Iterable<string>, omissions: Omissions) {
+  constructor(policy: Policy, { pinned, isLasting }: Surroundings, omissions: Omissions) {
     this.#policy = policy;
     this.#pinned = new Set(pinned);
+    this.#isLasting = isLasting;
     this.#omissions = omissions;
   }
 
@@ -85,6 +93,9 @@ export class Needs {
       }
     } else if (port === undefined) {
       if (cause === "host") this.#addLookup(authority);
+    } else if (caller?.kind === "unknown" && !this.#isLasting(caller.reason) && !this.#policy.ignoreBinaries) {
+      // A job that fails drops its other connections, and those must not earn a rule for every program.
+      this.#omissions.add(authority, "the program could not be identified that time; run the job again");
     } else if (attempts || encodedSlash) {
       this.#addDenial({ policy: this.#policy, authority, caller }, attempts, encodedSlash ? path : undefined);
     }
@@ -144,7 +155,7 @@ export class Needs {
     const tally = known ?? {
       visit,
       admission: admissionOf(visit),
-      everyEntry: admissionOf(visit, policy.endpointsAt(authority)),
+      everyEntry: admissionOf(visit, policy.poolAt(authority)),
       attempts: new Map(),
       encodedSlashes: new Map(),
       connects: false,

@@ -1,15 +1,16 @@
 // How one program stands at one destination under a policy.
 import { ties } from "../policy/conflicts.ts";
 import { Connection } from "../policy/connection.ts";
-import { bySpecificity, selectEndpoint, type CompiledEndpoint } from "../policy/endpoint.ts";
+import type { CompiledEndpoint } from "../policy/endpoint.ts";
 import type { Admission, Visit } from "../policy/policy.ts";
 
 /** As `Policy.admit`, without the cost of wording a refusal. */
 export function admissionOf(
   visit: Visit,
-  [first, ...others]: readonly CompiledEndpoint[] = visit.policy.endpointsFor(visit.authority, visit.caller),
+  pool = visit.policy.poolFor(visit.authority, visit.caller),
 ): Admission | undefined {
-  return first && new Connection(visit, [first, ...others]);
+  const [first, ...others] = pool.endpoints;
+  return first && new Connection(visit, [first, ...others], pool);
 }
 
 /** Whether the program may go there by the host's own name, which unlike a wildcard may lead to a private address. */
@@ -19,7 +20,7 @@ export function namesHost({ policy, authority, caller }: Visit): boolean {
 
 /** The endpoints that need `allow_encoded_slash` for this path. */
 export function refusingEncodedSlash({ policy, authority, caller }: Visit, path: string): CompiledEndpoint[] {
-  const serving = selectEndpoint(bySpecificity(policy.endpointsFor(authority, caller)), path);
+  const serving = policy.poolFor(authority, caller).select(path);
   if (!serving || serving.allowEncodedSlash) return [];
   return policy.endpointsAt(authority).filter((other) => other === serving || ties(other, serving));
 }

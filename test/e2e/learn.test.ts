@@ -47,8 +47,8 @@ test.runIf(process.platform === "linux" && needs("git", "curl", "bash"))(
     };
 
     const rounds = [];
-    for (let id = 1; id <= 6; id++) rounds.push(await round(job(id)));
-    expect(rounds.map(({ denials }) => denials)).toEqual([1, 1, 1, 1, 1, 0]);
+    for (let id = 1; id <= 5; id++) rounds.push(await round(job(id)));
+    expect(rounds.map(({ denials }) => denials)).toEqual([1, 1, 1, 1, 0]);
     expect(rounds.at(-1).status).toBe(0);
     expect(policy.split("\n")).toEqual(expect.arrayContaining(POLICY.split("\n")));
 

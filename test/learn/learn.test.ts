@@ -2,6 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { isLasting } from "../../src/identity/reasons.ts";
 import { learn } from "../../src/learn/learn.ts";
 import { loadPolicy } from "../../src/policy/load.ts";
 import { tempDir } from "../support/files.ts";
@@ -19,19 +20,19 @@ const policyOf = (endpoint, binaries = [{ path: CURL }]) =>
   });
 const READ_ONLY = { protocol: "rest", enforcement: "enforce", access: "read-only" };
 
-function event(cause, attempts, { host = HOST, port = 443, program = CURL, parent, method, path } = {}) {
+function event(cause, attempts, { host = HOST, port = 443, program = CURL, parent, method, path, unidentified } = {}) {
   return JSON.stringify({
     class_uid: 4002,
     actor: program ? { process: { name: program, parent_process: parent && { name: parent } } } : undefined,
     dst_endpoint: { domain: host, port: port || undefined },
     http_request: path && { http_method: method, url: { path } },
-    unmapped: { cause, attempts },
+    unmapped: { cause, attempts, unidentified },
   });
 }
 
 async function learnFrom(text, lines, pinned = []) {
   const log = join(tempDir({ log: Array.isArray(lines) ? lines.join("\n") : lines }), "log");
-  const proposal = await learn([log], { text, policy: (await load(text)).policy }, { load, pinned });
+  const proposal = await learn([log], { text, policy: (await load(text)).policy }, { load, pinned, isLasting });
   const { policy } = await load(proposal.text);
   return {
     ...proposal,
@@ -107,6 +108,26 @@ test("several programs at one new host each get their own, and a child shares it
   expect(Object.values(entries).map(({ binaries }) => binaries[0].path)).toEqual([CURL, "/usr/bin/git"]);
   expect(verdict(rest("GET", "/@a%2Fb"))).toBe("allowed");
   expect(verdict(rest("POST", "/b"))).toBe("missing");
+});
+
+test("a connection that closed before its program was found opens nothing for every program", async () => {
+  const closed = event("host", [], { program: null, unidentified: "it has already closed the connection" });
+  const { entries, said } = await learnFrom(EMPTY, [closed, event("host", [])]);
+  expect(Object.values(entries).map(({ binaries }) => binaries)).toEqual([[{ path: CURL }]]);
+  expect(said).toContain("could not be identified that time");
+});
+
+test("a caller that can never be identified is learned as every program", async () => {
+  const remote = event("host", [], { program: null, unidentified: "it is on another machine or in a container" });
+  expect((await learnFrom(EMPTY, [remote])).openings).toMatchObject([{ description: `${HOST}:443 for every program` }]);
+});
+
+test("a log whose members another tool has put in order gives the same policy", async () => {
+  const line = event("host", [rest("PUT", "/a")], { parent: "/usr/bin/bash" });
+  const sorted = JSON.stringify(
+    Object.fromEntries(Object.entries(JSON.parse(line)).sort(([a], [b]) => a.localeCompare(b))),
+  );
+  expect((await learnFrom(EMPTY, [sorted])).text).toBe((await learnFrom(EMPTY, [line])).text);
 });
 
 test("a second program inherits the deny rules of the first", async () => {
