@@ -83,9 +83,19 @@ export class Refused extends Error {
   }
 }
 
+const NO_DESCRIPTORS = refuse({
+  cause: "unavailable",
+  status: 503,
+  error: "proxy_overloaded",
+  detail: "the proxy has run out of file descriptors",
+  hint: "Try again. To give it more, raise its limit on open files (ulimit -n).",
+  closeCode: 1013,
+});
+
 /** The refusal for anything that was thrown. An unexpected error's text could hold anything, so it is left out. */
 export function refusalOf(error: unknown): Refusal {
   if (error instanceof Refused) return error.refusal;
+  if (/^E[MN]FILE$/.test((error as NodeJS.ErrnoException | undefined)?.code ?? "")) return NO_DESCRIPTORS;
   return refuse({
     cause: "internal",
     status: 500,

@@ -240,8 +240,9 @@ export class Http1Server {
 
   #halfClosed(stream: Socket): void {
     const { connection, last } = this.#served.get(stream) as Served;
-    if (!last || !connection.speaksHttp1) return;
-    if (!last.incoming.complete) return last.exchange.lifetime.end(CLIENT_LEFT);
+    if (!last || connection.relaying) return;
+    // Neither an unfinished request nor a WebSocket that is still to open can do without the client's side.
+    if (!last.incoming.complete || !connection.speaksHttp1) return last.exchange.lifetime.end(CLIENT_LEFT);
     const deliberate = !last.outgoing.headersSent && Date.now() - last.exchange.trace.startedAt < HALF_CLOSE_WINDOW_MS;
     const patience = this.#options.limits.half_close_timeout_ms;
     connection.halfClosedGraceMs = deliberate ? patience : Math.min(patience, LEAVING_GRACE_MS);

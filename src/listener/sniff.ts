@@ -44,5 +44,6 @@ export function peek<T>(
     done(undefined);
   };
   socket.on("data", onData).on("end", onEnd).on("close", onEnd).resume();
+  if (socket.readableEnded) process.nextTick(onEnd);
   return stop;
 }

@@ -102,7 +102,7 @@ class Direction {
     });
     from.socket.once("end", gone).once("close", gone).resume();
     to.socket.on("drain", () => this.#work());
-    if (from.socket.destroyed) gone();
+    if (from.socket.destroyed || from.socket.readableEnded) gone();
   }
 
   #makeReceiver(limits: Limits): Receiver {

@@ -91,8 +91,9 @@ export class Pipeline {
   }
 
   fail(exchange: Exchange, error: unknown): void {
-    if (!(error instanceof Refused) && !exchange.lifetime.ended) this.#options.onFault(error);
-    exchange.lifetime.end(refusalOf(error));
+    const refusal = refusalOf(error);
+    if (refusal.cause === "internal" && !exchange.lifetime.ended) this.#options.onFault(error);
+    exchange.lifetime.end(refusal);
   }
 
   async #forward(exchange: Exchange, received: Request, responder: Responder): Promise<Refusal | undefined> {

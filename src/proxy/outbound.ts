@@ -21,7 +21,7 @@ export async function openOutbound(settings: Settings, roots: Roots, network: Ne
   const parent = settings.parent && { ...settings.parent, authorization };
 
   const router = new Router({ network, pins, parent, limits });
-  const dialler = new Dialler({ network, router, parent, limits, roots: () => roots.context() });
+  const dialler = new Dialler({ network, router, limits, roots: () => roots.context() });
   return { router, dialler, upstream: new Upstream(dialler, limits) };
 }
 

@@ -2,7 +2,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Providers } from "../credentials/providers.ts";
 import type { Vault } from "../credentials/vault.ts";
 import type { Notify } from "../http/notice.ts";
-import type { Registry } from "../middleware/registry.ts";
+import { withoutServiceText, type Registry } from "../middleware/registry.ts";
 import type { Snapshot } from "../pipeline/snapshot.ts";
 import type { Policy } from "../policy/policy.ts";
 import { ProblemsError, formatProblem, type Problem } from "../source/problem.ts";
@@ -98,7 +98,11 @@ export class Reloader {
       const known = retries > 0 && problems.map(formatProblem).join() === this.rejected.join();
       if (known) return problems;
       this.rejected = problems.map(formatProblem);
-      notify({ kind: "policy_rejected", file: settings.policyFile, problems: this.rejected });
+      notify({
+        kind: "policy_rejected",
+        file: settings.policyFile,
+        problems: problems.map(withoutServiceText).map(formatProblem),
+      });
       for (const line of [...this.rejected, "the policy was not reloaded; the previous one stays in force"]) log(line);
       return problems;
     }

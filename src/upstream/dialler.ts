@@ -16,7 +16,6 @@ const KEEP_ALIVE_MS = 30_000;
 export interface DiallerOptions {
   readonly network: Network;
   readonly router: Router;
-  readonly parent: ParentProxy | undefined;
   readonly roots: () => SecureContext;
   readonly limits: Limits;
 }
@@ -31,19 +30,29 @@ export class Dialler {
   }
 
   /** With `alpn`, the result speaks verified TLS. Rejects with `Refused`. */
-  async dial(route: Route, alpn?: readonly string[]): Promise<Socket> {
-    const { limits, parent } = this.#options;
+  dial(route: Route, alpn?: readonly string[]): Promise<Socket> {
+    const { parent, authority } = route;
+    return this.#withinDeadline(authority, async (signal) => {
+      const socket = await (parent ? this.#throughParent(parent, route, signal) : this.#connect(route, signal));
+      return alpn ? this.#secure(socket, authority, alpn, signal) : socket;
+    });
+  }
+
+  /** A connection to the parent itself, for requests that are sent to it as URLs. */
+  dialParent(parent: ParentProxy): Promise<Socket> {
+    return this.#withinDeadline(parent.authority, (signal) => this.#reachParent(parent, signal));
+  }
+
+  async #withinDeadline(authority: Authority, open: (signal: AbortSignal) => Promise<Socket>): Promise<Socket> {
+    const { limits } = this.#options;
     const deadline = new AbortController();
     const { signal } = deadline;
     const timer = setTimeout(() => deadline.abort(), limits.connect_timeout_ms);
     this.#dialling.add(deadline);
     try {
-      const socket = await (parent && route.viaParent
-        ? this.#throughParent(parent, route, signal)
-        : this.#connect(route, signal));
-      return alpn ? await this.#secure(socket, route.authority, alpn, signal) : socket;
+      return await open(signal);
     } catch (error) {
-      throw new Refused(signal.aborted ? timedOut(route.authority, limits) : unreachable(route.authority, error));
+      throw new Refused(signal.aborted ? timedOut(authority, limits) : unreachable(authority, error));
     } finally {
       clearTimeout(timer);
       this.#dialling.delete(deadline);

@@ -10,6 +10,7 @@ import { Refused } from "../http/refusal.ts";
 import { formatTarget } from "../http/target.ts";
 import { upload, type Call, type Connection, type Switched } from "./connection.ts";
 import { NoAnswer, TRUNCATED, brokeOff, codeOf } from "./failure.ts";
+import { refusedByParent, type ParentProxy } from "./parent.ts";
 
 /** Node would send these as chunked if no length were stated. */
 const BODYLESS_BY_DEFAULT: ReadonlySet<string> = new Set(["GET", "HEAD", "DELETE", "OPTIONS", "TRACE"]);
@@ -23,10 +24,13 @@ export class Http1Connection implements Connection {
   readonly #socket: Socket;
   readonly #limits: Limits;
   readonly #agent: Agent;
+  readonly #parent: ParentProxy | undefined;
   #bytesWhenIdle = 0;
   #keepAliveMs = Infinity;
 
-  constructor(socket: Socket, limits: Limits, onIdle: (connection: Http1Connection) => void) {
+  /** With `parent`, the socket leads to that proxy and not to the origin. */
+  constructor(socket: Socket, limits: Limits, onIdle: (connection: Http1Connection) => void, parent?: ParentProxy) {
+    this.#parent = parent;
     this.#socket = socket;
     this.#limits = limits;
     // All that node:http asks of an agent. Its own pools by name, and these must be pooled by checked address.
@@ -59,11 +63,14 @@ export class Http1Connection implements Connection {
 
   send(request: Request, call: Call): Promise<Response | Switched> {
     return new Promise((resolve, reject) => {
+      const parent = this.#parent;
+      const lines = requestLines(request);
+      if (parent?.authorization) lines.push("Proxy-Authorization", parent.authorization);
       const outgoing = new ClientRequest({
         agent: this.#agent,
         method: request.method,
-        path: formatTarget(request.target),
-        headers: requestLines(request),
+        path: (parent ? `http://${formatAuthority(request.authority, "http")}` : "") + formatTarget(request.target),
+        headers: lines,
         maxHeaderSize: this.#limits.head_bytes + 1,
         insecureHTTPParser: false,
       });
@@ -80,6 +87,7 @@ export class Http1Connection implements Connection {
         const headers = new HeaderList(incoming.rawHeaders);
         const status = incoming.statusCode ?? 0;
         const codings = headers.items("transfer-encoding");
+        if (parent && status === 407) return reject(new Refused(refusedByParent(status, request.authority)));
         if (status < 200) return invalid("UNEXPECTED_STATUS");
         // Node undoes only `chunked`, so any other coding would reach the client unannounced and uninspected.
         if (codings.some((coding) => coding !== "chunked")) return invalid("UNSUPPORTED_TRANSFER_CODING");

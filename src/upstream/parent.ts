@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { formatAuthority, type Authority } from "../http/authority.ts";
-import { Refused } from "../http/refusal.ts";
+import { Refused, type Refusal } from "../http/refusal.ts";
 import type { Bypass } from "./bypass.ts";
 import { upstreamFailure } from "./failure.ts";
 
@@ -26,13 +26,17 @@ export async function openTunnel(socket: Socket, parent: ParentProxy, target: Au
 
   if (response.statusCode !== 200) {
     socket.destroy();
-    const hint =
-      response.statusCode === 407
-        ? "Check the user and password in upstream_proxy_auth_file."
-        : "If the parent proxy allows only names, set upstream_proxy_connect_by_hostname = true.";
-    const detail = `the parent proxy answered ${response.statusCode} to CONNECT ${path}`;
-    throw new Refused(upstreamFailure("upstream_proxy_refused", detail, hint));
+    throw new Refused(refusedByParent(response.statusCode, target));
   }
   if (early.length > 0) socket.unshift(early);
   return socket;
+}
+
+export function refusedByParent(status: number | undefined, target: Authority): Refusal {
+  const hint =
+    status === 407
+      ? "Check the user and password in upstream_proxy_auth_file."
+      : "If the parent takes only names, or no CONNECT to this port, set upstream_proxy_connect_by_hostname = true.";
+  const detail = `the parent proxy answered ${status} for ${formatAuthority(target)}`;
+  return upstreamFailure("upstream_proxy_refused", detail, hint);
 }

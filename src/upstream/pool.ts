@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
+import type { Scheme } from "../http/authority.ts";
 import type { Limits } from "../http/limits.ts";
 import type { Request } from "../http/message.ts";
 import { Refused } from "../http/refusal.ts";
@@ -8,9 +9,18 @@ import type { Dialler } from "./dialler.ts";
 import { brokeOff } from "./failure.ts";
 import { Http1Connection } from "./http1.ts";
 import { Http2Connection } from "./http2.ts";
+import type { ParentProxy } from "./parent.ts";
 import type { Route } from "./router.ts";
 
-/** The connections to one origin at one set of checked addresses, in one scheme. */
+/** Over TLS, in clear text, or in clear text as URLs to the parent proxy. */
+export type Transport = Scheme | "url";
+
+/** Most parents allow CONNECT only to port 443. A URL names the host, so it needs a parent that may be given names. */
+export function transportOf({ scheme, upgrade, version }: Request, { parent }: Route): Transport {
+  return scheme === "http" && parent?.byName && upgrade !== "websocket" && version !== "2" ? "url" : scheme;
+}
+
+/** The connections to one origin at one set of checked addresses, over one transport. */
 export class Pool {
   readonly #route: Route;
   readonly #dialler: Dialler;
@@ -32,6 +42,10 @@ export class Pool {
 
   get empty(): boolean {
     return this.#all.size === 0 && this.#dialling === 0;
+  }
+
+  get speaksHttp2(): boolean {
+    return this.#sessions.length > 0;
   }
 
   /** An open connection with room for this request. */
@@ -97,12 +111,15 @@ export class Pool {
     }
   }
 
-  async #openHttp1({ scheme }: Request): Promise<Connection> {
-    return this.#adopt(await this.#dialler.dial(this.#route, scheme === "https" ? ["http/1.1"] : undefined));
+  async #openHttp1(request: Request): Promise<Connection> {
+    const { parent } = this.#route;
+    const transport = transportOf(request, this.#route);
+    if (parent && transport === "url") return this.#adopt(await this.#dialler.dialParent(parent), parent);
+    return this.#adopt(await this.#dialler.dial(this.#route, transport === "https" ? ["http/1.1"] : undefined));
   }
 
-  #adopt(socket: Socket): Connection {
-    const connection = new Http1Connection(socket, this.#limits, (idle) => this.#idle.push(idle));
+  #adopt(socket: Socket, parent?: ParentProxy): Connection {
+    const connection = new Http1Connection(socket, this.#limits, (idle) => this.#idle.push(idle), parent);
     this.#all.add(connection);
     return connection;
   }

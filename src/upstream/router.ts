@@ -23,7 +23,8 @@ export interface Route {
   readonly authority: Authority;
   /** Empty only when the parent proxy resolves the name. */
   readonly addresses: readonly string[];
-  readonly viaParent: boolean;
+  /** Unset if the addresses are dialled directly. */
+  readonly parent: ParentProxy | undefined;
   /** Routes with equal keys may share connections. */
   readonly key: string;
   /** When the resolver's cache should be asked again, in epoch milliseconds. */
@@ -86,7 +87,7 @@ export class Router {
 
   /** For the parent proxy itself. */
   async direct(authority: Authority): Promise<Route> {
-    return this.#make(authority, await this.#resolve(authority.host), false);
+    return this.#make(authority, await this.#resolve(authority.host));
   }
 
   async #resolve(host: string): Promise<readonly string[]> {
@@ -100,17 +101,17 @@ export class Router {
 
   #choose(authority: Authority, addresses: readonly string[]): Route {
     const { parent } = this.#options;
-    if (!parent) return this.#make(authority, addresses, false);
+    if (!parent) return this.#make(authority, addresses);
     // The parent's loopback is not this machine's.
     const local = (isAddress(authority.host) || authority.host === "localhost") && addresses.every(isLoopback);
     const direct = addresses.filter((address) => local || parent.bypass.some((matches) => matches(authority, address)));
-    return direct.length > 0 ? this.#make(authority, direct, false) : this.#make(authority, addresses, true);
+    return direct.length > 0 ? this.#make(authority, direct) : this.#make(authority, addresses, parent);
   }
 
-  #make(authority: Authority, addresses: readonly string[], viaParent: boolean): Route {
+  #make(authority: Authority, addresses: readonly string[], parent?: ParentProxy): Route {
     const key = `${formatAuthority(authority)} ${addresses.toSorted().join()}`;
     const expires = Date.now() + Math.min(RECHECK_MS, this.#options.limits.dns_cache_ms);
-    return { kind: "route", authority, addresses, viaParent, key, expires };
+    return { kind: "route", authority, addresses, parent, key, expires };
   }
 
   #isOwn(address: string, port: number): boolean {

@@ -1,11 +1,10 @@
-import type { Scheme } from "../http/authority.ts";
 import { Body } from "../http/body.ts";
 import type { Limits } from "../http/limits.ts";
 import type { Request, Response } from "../http/message.ts";
 import type { Call, Switched } from "./connection.ts";
 import type { Dialler } from "./dialler.ts";
 import { NoAnswer } from "./failure.ts";
-import { Pool } from "./pool.ts";
+import { Pool, transportOf, type Transport } from "./pool.ts";
 import type { Route } from "./router.ts";
 
 /** Repeating one of these has the same effect as sending it once (RFC 9110, section 9.2.2). */
@@ -20,7 +19,7 @@ const SWEEP_MS = 1000;
 export class Upstream {
   readonly #dialler: Dialler;
   readonly #limits: Limits;
-  readonly #pools: Record<Scheme, Map<string, Pool>> = { http: new Map(), https: new Map() };
+  readonly #pools: Record<Transport, Map<string, Pool>> = { http: new Map(), https: new Map(), url: new Map() };
   readonly #sweeper: NodeJS.Timeout;
 
   constructor(dialler: Dialler, limits: Limits) {
@@ -34,13 +33,15 @@ export class Upstream {
     const { body, method } = request;
     const idempotent = IDEMPOTENT.has(method);
     let again = body === Body.none ? request : undefined;
-    if (!again && idempotent && body.length !== undefined && body.length <= REPEATABLE_BYTES) {
+    // An HTTP/2 origin that retires a connection says which requests it never acted on, so any method may go again.
+    const repeatable = idempotent || this.#pool(route, request).speaksHttp2;
+    if (!again && repeatable && body.length !== undefined && body.length <= REPEATABLE_BYTES) {
       const collected = await body.collect(REPEATABLE_BYTES);
       if (collected.kind === "whole") again = { ...request, body: Body.of(collected.bytes, collected.trailers) };
       request = { ...request, body: collected.body };
     }
 
-    const pool = this.#pool(route, request.scheme);
+    const pool = this.#pool(route, request);
     const connection = pool.reuse(request) ?? (await pool.open(request));
     const mayBeStale = connection.used;
     try {
@@ -48,7 +49,7 @@ export class Upstream {
     } catch (error) {
       const safe = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
       if (!safe || !again || call.lifetime.ended) throw error;
-      return (await this.#pool(route, again.scheme).open(again)).send(again, call);
+      return (await this.#pool(route, again).open(again)).send(again, call);
     }
   }
 
@@ -58,8 +59,8 @@ export class Upstream {
     for (const pools of Object.values(this.#pools)) for (const pool of pools.values()) pool.close();
   }
 
-  #pool(route: Route, scheme: Scheme): Pool {
-    const pools = this.#pools[scheme];
+  #pool(route: Route, request: Request): Pool {
+    const pools = this.#pools[transportOf(request, route)];
     let pool = pools.get(route.key);
     if (!pool) pools.set(route.key, (pool = new Pool(route, this.#dialler, this.#limits)));
     return pool;

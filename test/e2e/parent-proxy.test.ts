@@ -24,6 +24,10 @@ async function startParent(tls: boolean) {
     origin.on("error", () => socket.destroy());
     return socket.on("error", () => {}).on("close", () => origin.destroy());
   });
+  server.on("request", ({ url, headers }, response) => {
+    const known = headers["proxy-authorization"] === `Basic ${btoa("user:pass word")}`;
+    response.writeHead(known ? 200 : 407).end(`asked for ${url}`);
+  });
   return { ...(await listen(server)), targets };
 }
 
@@ -74,6 +78,14 @@ describe.each([false, true])("through a parent proxy (TLS: %s)", (tls) => {
     expect((await request(proxy, `https://${HOST}:${port}/`)).status).toBe(200);
     expect((await request(proxy, `https://lan.example:${port}/`)).status).toBe(502);
     expect(parent.targets).toEqual([`${HOST}:${port}`]);
+  });
+
+  test("by name, plain HTTP goes as a URL, since most parents allow no CONNECT to port 80", async () => {
+    const byName = { upstreamProxyConnectByHostname: true };
+    const { proxy } = await setUp([{ host: HOST, port: 80 }], byName);
+    expect((await request(proxy, `http://${HOST}/a?b`)).text).toBe(`asked for http://${HOST}/a?b`);
+    const stranger = await setUp([{ host: HOST, port: 80 }], byName, { password: "wrong" });
+    expect((await request(stranger.proxy, `http://${HOST}/`)).json().error).toBe("upstream_proxy_refused");
   });
 
   test("a listed domain is dialled directly", async () => {

@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { constants } from "node:http2";
 import { PassThrough, Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -45,6 +46,7 @@ describe.each(ROUTES)(
         headers: { "x-note": "caf\xc3\xa9", "content-length": "5" },
         body: "hello",
       });
+      expect(answer.headers["x-openshell-request-id"]).toMatch(/^[0-9a-f-]{36}$/);
       expect(origin.requests[0].httpVersion).toBe(toHttp2 ? "2.0" : "1.1");
       expect(origin.requests[0].headers).not.toHaveProperty("accept-encoding");
     });
@@ -173,3 +175,20 @@ describe.each(ROUTES)(
     });
   },
 );
+
+test("a POST that an HTTP/2 origin says it never acted on is sent again", async () => {
+  const origin = await startOrigin(
+    (incoming, response) =>
+      origin.requests.length === 2
+        ? Reflect.get(incoming, "stream")
+            .on("error", () => {})
+            .close(constants.NGHTTP2_REFUSED_STREAM)
+        : echo(incoming, response),
+    { http2: true },
+  );
+  const proxy = await startEmbedded({ policy: allowing({ host: HOST, port: origin.port }), hosts: [HOST] });
+  for (const body of ["first", "second"]) {
+    expect((await request(proxy, `https://${HOST}:${origin.port}/`, { body })).json().body).toBe(body);
+  }
+  expect(origin.requests).toHaveLength(3);
+});
