@@ -1,10 +1,14 @@
 // The ceiling: a proxy that intercepts TLS on Sallyport's libraries, and has no policy, credentials, log or limits.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { setDefaultHighWaterMark } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { openAuthority } from "../lab/authority.js";
-import { KEY_PATTERN } from "../lab/names.js";
+import { KEY_PATTERN, KIB } from "../lab/names.js";
 import { Upstream } from "./upstream.js";
+
+// At Node 20's default, a large body is paused and resumed for every TLS record.
+setDefaultHighWaterMark(false, 256 * KIB);
 
 const { port, stateDir, originCaFile, setup, service } = JSON.parse(process.argv[2]);
 const ca = await openAuthority(stateDir);
