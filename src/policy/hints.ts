@@ -5,6 +5,7 @@ import { type CompiledEndpoint, nameOf } from "./endpoint.ts";
 import type { Grant } from "./grant.ts";
 import type { Policy } from "./policy.ts";
 import type { EndpointSpec } from "./schema.ts";
+import { Site } from "./site.ts";
 
 /** Names that usually stand for the machine that the proxy runs on. */
 export const LOCAL_NAMES: ReadonlySet<string> = new Set([
@@ -40,7 +41,7 @@ export function settingHint(
   settings: (endpoint: CompiledEndpoint) => EndpointSpec,
 ): string {
   return endpoints
-    .map((endpoint) => comment(`Set this on ${nameOf(endpoint)}:`) + toYaml(settings(endpoint), endpoint.place.column))
+    .map((endpoint) => comment(`Set this on ${nameOf(endpoint)}:`) + members(settings(endpoint), endpoint))
     .join("");
 }
 
@@ -53,15 +54,31 @@ function entryHint(policy: Policy, { name, entry }: Grant & { kind: "entry" }): 
   if (!sibling || sibling.site.inProfile) {
     return comment("Set this in the policy:") + toYaml({ network_policies: { [key]: entry } }, 1);
   }
+  if (new Site(sibling.site.document, ["network_policies"]).isBracketed) {
+    return comment('Add this entry after the "{" of "network_policies":') + `${inside({ [key]: entry })},\n`;
+  }
   return comment('Add this entry under "network_policies:":') + toYaml({ [key]: entry }, sibling.site.place.column);
 }
 
 function rulesHint({ endpoint, rules }: Grant & { kind: "rules" }): string {
   if (endpoint.spec.access !== undefined) {
-    return comment(`Replace "access" in ${nameOf(endpoint)} with:`) + toYaml({ rules }, endpoint.place.column);
+    return comment(`Replace "access" in ${nameOf(endpoint)} with:`) + members({ rules }, endpoint);
+  }
+  if (endpoint.site.at("rules").isBracketed) {
+    return comment(`Add this after the "[" of "rules" in ${nameOf(endpoint)}:`) + `${inside(rules)},\n`;
   }
   const dashColumn = endpoint.site.at("rules", 0).place.column - "- ".length;
   return comment(`Add this under "rules:" in ${nameOf(endpoint)}:`) + toYaml(rules, dashColumn);
+}
+
+/** Keys and values in the style of the endpoint that they are for. */
+function members(data: object, { site, place }: CompiledEndpoint): string {
+  return site.isBracketed ? `${inside(data)}\n` : toYaml(data, place.column);
+}
+
+/** What stands between the outer braces or brackets. JSON also reads as YAML there, so it suits both kinds of file. */
+function inside(data: object): string {
+  return JSON.stringify(data).slice(1, -1);
 }
 
 /** Policy data as people write it: a rule or a list of words on one line. */

@@ -20,6 +20,10 @@ export class Site {
     return { file: this.document.file, ...this.document.locate(this.path) };
   }
 
+  get isBracketed(): boolean {
+    return this.document.isBracketed?.(this.path) ?? false;
+  }
+
   /** Whether an entry's part comes from a provider's profile, rather than from the policy. */
   get inProfile(): boolean {
     return this.path[0] !== "network_policies";

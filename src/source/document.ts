@@ -10,6 +10,8 @@ export interface SourceDocument {
   readonly value: unknown;
   /** For a path that does not exist, the place of its nearest ancestor that does. */
   locate(path: Path, part?: "key" | "value"): { line: number; column: number };
+  /** Whether the value is written in braces or brackets, as in JSON, where lines of block YAML cannot be added. */
+  isBracketed?(path: Path): boolean;
 }
 
 export function problemAt(

@@ -60,7 +60,7 @@ export function parseYaml(
 
   const { offsets } = reader;
   const start = parsed.contents?.range[0] ?? 0;
-  const locate: SourceDocument["locate"] = (path, part = "value") => {
+  const offsetOf = (path: Path, part: "key" | "value" = "value"): number => {
     let offset = start;
     let parent = value;
     for (const [depth, key] of path.entries()) {
@@ -69,9 +69,15 @@ export function parseYaml(
       offset = found[depth === path.length - 1 ? part : "key"];
       parent = valueAt(parent, [key]);
     }
-    return position(offset);
+    return offset;
   };
-  return { document: { file, value, locate }, problems: [] };
+  const document: SourceDocument = {
+    file,
+    value,
+    locate: (path, part) => position(offsetOf(path, part)),
+    isBracketed: (path) => /[[{]/.test(text.charAt(offsetOf(path))),
+  };
+  return { document, problems: [] };
 }
 
 interface Fault {

@@ -36,6 +36,19 @@ async function followHint(policy, decide) {
 }
 
 describe("a refusal's hint, pasted in as it says", () => {
+  const GRAPHQL_RULES = { ...GRAPHQL, access: undefined, rules: allow({ operation_type: "query" }) };
+  test.each([
+    ["a new entry", READ, /(?<="network_policies":\{)/],
+    ["rules in place of a preset", GRAPHQL, '"access":"read-only"'],
+    ["one more rule", GRAPHQL_RULES, /(?<="rules":\[)/],
+  ])("suits a policy that is written in braces: %s", async (_, endpoint, where) => {
+    const before = JSON.stringify(parse(withEndpoints(endpoint)));
+    const decide = (policy) => ask(policy, "POST /graphql", { caller, ...MUTATION });
+    const pasted = decide(await load(before)).hint.replace(/^#.*\n/, "");
+    const after = JSON.stringify(JSON.parse(before.replace(where, pasted)));
+    expect(outcome(decide(await load(after)))).toBe("allow");
+  });
+
   test.each([
     ["a new host", withEndpoints({ host: "other.example" }), "POST /a", {}],
     ["an empty policy", "version: 1\n", "POST /a", {}],
