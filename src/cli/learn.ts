@@ -3,7 +3,6 @@ import type { Command } from "commander";
 import { printable } from "../audit/text.ts";
 import { defaultConfigDir } from "../config/folders.ts";
 import type { ProxyOptions } from "../config/options.ts";
-import { isLasting } from "../identity/reasons.ts";
 import type { Load } from "../learn/extend.ts";
 import type { Proposal } from "../learn/learn.ts";
 import { formatProblem, ProblemsError } from "../source/problem.ts";
@@ -42,7 +41,7 @@ async function run(logs: string[], { write, yes, ...options }: Options): Promise
       throw error;
     });
 
-  const proposal = await learn(logs, { text, policy }, { load, pinned: settings.pins.keys(), isLasting });
+  const proposal = await learn(logs, { text, policy }, { load, pinned: settings.pins.keys() });
   for (const note of proposal.notes) console.error(formatProblem(note));
   if (proposal.text === text) console.error("Nothing to add.");
   if (!write) {

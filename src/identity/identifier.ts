@@ -1,11 +1,10 @@
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { Worker } from "node:worker_threads";
-import type { Caller } from "../http/caller.ts";
+import { LASTING, type Caller } from "../http/caller.ts";
 import type { Limits } from "../http/limits.ts";
 import type { Answer, Question, Scope, WorkerData } from "./messages.ts";
 import { Pins } from "./pins.ts";
-import { LASTING } from "./reasons.ts";
 import { tableKeys } from "./table-keys.ts";
 
 const LOOPBACK = /^(?:::ffff:)?127\.|^::1$/;

@@ -1,7 +1,7 @@
 import type { Executables, RunningFile } from "./executables.ts";
 import type { Question, Scope } from "./messages.ts";
 import { ancestorsOf, findHolders, stillHolds, type Holder } from "./processes.ts";
-import { LASTING } from "./reasons.ts";
+import { LASTING } from "../http/caller.ts";
 import { findSockets } from "./socket-table.ts";
 
 export interface Owner {

@@ -1,5 +1,5 @@
 import { formatAuthority, type Authority } from "../http/authority.ts";
-import type { Caller } from "../http/caller.ts";
+import { isLasting, type Caller } from "../http/caller.ts";
 import type { Attempt } from "../http/refusal.ts";
 import { whyUngrantable } from "../policy/grant.ts";
 import { LOCAL_NAMES } from "../policy/hints.ts";
@@ -56,15 +56,12 @@ interface Tally {
 export interface Surroundings {
   /** The names given to `--resolve`. */
   readonly pinned: Iterable<string>;
-  /** Whether a caller that went unidentified for this reason will do so again. */
-  readonly isLasting: (reason: string) => boolean;
 }
 
 /** Boils a stream of denials down to what the policy lacks today. Its memory does not grow with the log. */
 export class Needs {
   readonly #policy: Policy;
   readonly #pinned: ReadonlySet<string>;
-  readonly #isLasting: Surroundings["isLasting"];
   readonly #omissions: Omissions;
   readonly #tallies = new Map<string, Tally>();
   readonly #lookups = new Set<string>();
@@ -72,10 +69,9 @@ export class Needs {
   readonly #stoppedByMiddleware = new Set<string>();
   #characters = 0;
 
-  constructor(policy: Policy, { pinned, isLasting }: Surroundings, omissions: Omissions) {
+  constructor(policy: Policy, { pinned }: Surroundings, omissions: Omissions) {
     this.#policy = policy;
     this.#pinned = new Set(pinned);
-    this.#isLasting = isLasting;
     this.#omissions = omissions;
   }
 
@@ -93,7 +89,7 @@ export class Needs {
       }
     } else if (port === undefined) {
       if (cause === "host") this.#addLookup(authority);
-    } else if (caller?.kind === "unknown" && !this.#isLasting(caller.reason) && !this.#policy.ignoreBinaries) {
+    } else if (caller?.kind === "unknown" && !isLasting(caller.reason) && !this.#policy.ignoreBinaries) {
       // A job that fails drops its other connections, and those must not earn a rule for every program.
       this.#omissions.add(authority, "the program could not be identified that time; run the job again");
     } else if (attempts || encodedSlash) {

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { isLasting } from "../../src/identity/reasons.ts";
 import { learn } from "../../src/learn/learn.ts";
 import { loadPolicy } from "../../src/policy/load.ts";
 import { tempDir } from "../support/files.ts";
@@ -32,7 +31,7 @@ function event(cause, attempts, { host = HOST, port = 443, program = CURL, paren
 
 async function learnFrom(text, lines, pinned = []) {
   const log = join(tempDir({ log: Array.isArray(lines) ? lines.join("\n") : lines }), "log");
-  const proposal = await learn([log], { text, policy: (await load(text)).policy }, { load, pinned, isLasting });
+  const proposal = await learn([log], { text, policy: (await load(text)).policy }, { load, pinned });
   const { policy } = await load(proposal.text);
   return {
     ...proposal,
