@@ -1,6 +1,7 @@
 // Situations that have broken other egress proxies, and that cut across several parts of this one.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
 import { Socket, createServer } from "node:net";
 import { buffer } from "node:stream/consumers";
@@ -38,6 +39,25 @@ async function startShop(handler: Handler = echo, access = "full") {
   const headers = { authorization: `Bearer ${placeholder}` };
   return { origin, clear, proxy, placeholder, headers, url: `https://${HOST}:${origin.port}` };
 }
+
+test("each client finds the proxy and its CA under the name that it reads, and keeps the roots that it had", async () => {
+  const proxy = await startEmbedded();
+  const env = proxy.environment();
+  for (const name of ["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"])
+    expect(env[name], name).toBe(proxy.url);
+  expect(env.NODE_USE_ENV_PROXY).toBe("1");
+
+  const ca = readFileSync(proxy.caFile, "utf8");
+  const replacing = ["SSL_CERT_FILE", "GIT_SSL_CAINFO", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
+  for (const name of [...replacing, "NODE_EXTRA_CA_CERTS", "DENO_CERT"]) {
+    expect(readFileSync(env[name], "utf8"), name).toContain(ca);
+  }
+  for (const name of replacing) {
+    const bundle = readFileSync(env[name], "utf8");
+    expect(bundle, name).toContain(originCa.pem);
+    expect(bundle.split("BEGIN CERTIFICATE").length, name).toBeGreaterThan(20);
+  }
+});
 
 describe("origins", () => {
   test("an expired certificate is a 502 that says so, and nothing is sent", async () => {
@@ -138,7 +158,7 @@ describe("fidelity", () => {
   });
 
   test("with middleware and scrubbing both on, each event arrives before the next is written", async () => {
-    let write = (_: string) => true;
+    let write: (text: string) => unknown = () => {};
     const { proxy, url, headers } = await startShop((_, response) => {
       response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
       write = (text) => response.write(text);
@@ -196,6 +216,15 @@ describe("fidelity", () => {
 });
 
 describe("enforcement", () => {
+  test("a policy with no rules allows nothing, not even a pinned name", async () => {
+    const origin = await startOrigin();
+    const proxy = await startEmbedded({ policy: "version: 1\n", hosts: [HOST] });
+    for (const scheme of ["http", "https"]) {
+      expect((await request(proxy, `${scheme}://${HOST}:${origin.port}/`)).json().error).toBe("policy_denied");
+    }
+    expect(origin.accepted()).toBe(0);
+  });
+
   test("as a URL, in clear text in a tunnel and over TLS, a request meets the same rules, middleware and log", async () => {
     const { proxy, origin, clear } = await startShop(echo, "read-write");
     const ways = [

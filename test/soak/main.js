@@ -11,10 +11,11 @@ import { Stand } from "./stand.js";
 import { Traffic } from "./traffic.js";
 
 const MB = 1e6;
-/** Code that is compiled later than the warm-up stays on the heap. */
-const MEMORY_SLACK = 8 * MB;
-/** A finished timer or socket that a library keeps in a field still counts. A leak would count by the thousand. */
-const OBJECT_SLACK = 4;
+/**
+ * What may remain above the baseline. Code that is compiled after the warm-up stays on the heap, and grpc-js keeps
+ * the finished timers of its last reconnection. One leaked TLS connection counts as two sockets.
+ */
+const SLACK = { memory: 8 * MB, sockets: 1, timers: 8 };
 const PATIENCE_MS = 60_000;
 const MOST_SHOWN = 20;
 
@@ -62,7 +63,8 @@ async function storm() {
   const watch = async () => {
     for (; Date.now() < end; await delay(1000)) {
       samples.push({ open: traffic.open, ...(await stand.measure("rss")) });
-      if (samples.length % 60 === 0) console.error(`${samples.length / 60} min: ${violations.length} violations`);
+      if (samples.length % 60 === 0)
+        console.error(`${Math.ceil((end - Date.now()) / 1000)} s left, ${traffic.open} streams open`);
     }
   };
   const harass = async () => {
@@ -81,8 +83,7 @@ async function storm() {
 }
 
 function excess(baseline, now) {
-  const slack = { memory: MEMORY_SLACK, sockets: OBJECT_SLACK, timers: OBJECT_SLACK };
-  return Object.keys(slack).filter((what) => now[what] > baseline[what] + slack[what]);
+  return Object.keys(SLACK).filter((what) => now[what] > baseline[what] + SLACK[what]);
 }
 
 await stand.start();
