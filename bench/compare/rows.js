@@ -52,7 +52,7 @@ function addedDelay(name, what, openProbe) {
 
 function footprint(name, when, under, open) {
   const line = { figure: "megabytes", title: `Memory ${when}, MB`, lowerIsBetter: true, under };
-  return { name, open, rounds: 1, lines: [line] };
+  return { name, setup: "memory", open, rounds: 1, lines: [line] };
 }
 
 function milliseconds(title) {

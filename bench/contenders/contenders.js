@@ -8,7 +8,8 @@ import { sandboxRuntime } from "./sandbox-runtime.js";
 import { squid } from "./squid.js";
 
 /**
- * @typedef {"plain" | "newHosts" | "binaries" | "service" | "builtIn" | "webSocket" | "inspectedWebSocket"} Setup
+ * @typedef {"plain" | "memory" | "newHosts" | "binaries" | "service" | "builtIn" | "webSocket"
+ *   | "inspectedWebSocket"} Setup
  * @typedef {import("../lab/lab.js").Lab} Lab
  *
  * @typedef {object} Contender

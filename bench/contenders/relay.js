@@ -5,7 +5,7 @@ import { PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
 import { launch } from "../lab/processes.js";
 
 const SERVER = join(ROOT, "bench/relay/main.js");
-/** A ceiling should not be held down by garbage collection. */
+/** A ceiling should not be held down by garbage collection, except where memory is what is measured. */
 const LARGE_YOUNG_HEAP = ["--min-semi-space-size=32", "--max-semi-space-size=32"];
 
 /** @type {import("./contenders.js").Contender} */
@@ -22,7 +22,8 @@ export const relay = {
     const service = setup === "service" ? await lab.service("legacy", "request") : undefined;
     const settings = JSON.stringify({ port, stateDir, originCaFile: lab.originCaFile, setup, service });
     const { node, nodeFlags } = lab.options;
-    const command = [node, ...LARGE_YOUNG_HEAP, ...nodeFlags, SERVER, settings];
+    const heap = setup === "memory" ? [] : LARGE_YOUNG_HEAP;
+    const command = [node, ...heap, ...nodeFlags, SERVER, settings];
     const server = await launch(command, /ready/, { dir: lab.dir, core: PROXY_CORE });
     // It injects nothing, so the client sends the secret itself.
     return { ...server, port, placeholder: SECRET, trust: createSecureContext({ ca: pem }) };

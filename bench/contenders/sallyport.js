@@ -120,6 +120,7 @@ export async function serve(lab, configuration) {
 /** @type {Record<string, (lab: import("../lab/lab.js").Lab) => Configuration | Promise<Configuration>>} */
 const SETUPS = {
   plain: () => ({}),
+  memory: () => ({}),
   webSocket: () => ({}),
   newHosts: (lab) => ({ hosts: lab.options.hosts }),
   binaries: () => ({ binary: realpathSync(process.execPath) }),
