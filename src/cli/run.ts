@@ -66,10 +66,10 @@ async function askAbout(changes: readonly Change[]): Promise<void> {
   for (const { file, before = "", now } of changes) process.stderr.write(await difference(file, before, now));
   const subject = changes.map(({ file }) => file).join(" and ");
   if (!isatty(0) || !isatty(2)) {
-    throw new Error(`${subject} changed since the last run; if the change above is yours, run again with --trust`);
+    throw new Error(`an earlier command could have written ${subject}; if the lines above are yours, add --trust`);
   }
   const questions = new Questions();
-  const agreed = await questions.agrees("This changed since the last run. Is the change yours?");
+  const agreed = await questions.agrees("An earlier command could have written this. Is the change yours?");
   questions.close();
   if (!agreed) throw new Error(`the change to ${subject} was not accepted`);
 }

@@ -6,6 +6,7 @@ import { ProblemsError } from "../source/problem.ts";
 import { StateFolder } from "../state/folder.ts";
 import { commandEnvironment, confineEnvironment } from "./environment.ts";
 import { openGateway, PROXY_URL } from "./gateway.ts";
+import { reviewGit } from "./git-review.ts";
 import { guardLayout } from "./guard.ts";
 import type { HostTools } from "./host-tools.ts";
 import { type Inputs, inputsOf } from "./inputs.ts";
@@ -38,6 +39,7 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
 
   // Before the proxy starts, because starting runs the commands that these files name.
   const inputs = await reviewInputs(settings, run);
+  const git = findProgram("git", trustedFolders);
   const frozen = places.controls(settings.policyFile);
 
   return session.withProxy({ unbound: true, frozen }, async (proxy) => {
@@ -47,7 +49,7 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
       inputs,
       searchPath: process.env.PATH,
       program: programOf(command),
-      privateHome: openPrivateHome(settings.stateDir, places.workingDir, findProgram("git", trustedFolders)),
+      privateHome: openPrivateHome(settings.stateDir, places.workingDir, git),
       publicDir: proxy.publicDir,
       auditFile: settings.auditLog,
       stateDirs: [settings.stateDir, defaultStateDir(process.env)],
@@ -59,6 +61,7 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
       [...run.passed, ...Object.keys(agent)],
     );
 
+    const finishReview = reviewGit(places.writable, git);
     const closeGateway = await openGateway(network, proxy, warn);
     try {
       const status = await supervise(layout, network, warn, {
@@ -74,6 +77,7 @@ export async function runConfined(run: ConfinedRun): Promise<number> {
       return status;
     } finally {
       closeGateway();
+      for (const warning of finishReview()) warn(warning);
     }
   });
 }

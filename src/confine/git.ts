@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { linkTarget, statOf } from "./paths.ts";
 
@@ -23,8 +23,14 @@ export function gitControls(folder: string): GitControls {
 
 function collect(repository: string, controls: GitControls): void {
   const hooks = join(repository, "hooks");
+  const config = join(repository, "config");
+  const ownSettings = join(repository, "config.worktree");
   if (linkTarget(hooks) === undefined) mkdirSync(hooks, { recursive: true });
-  controls.present.push(hooks, join(repository, "config"), join(repository, "config.worktree"));
+  controls.present.push(hooks, config, ownSettings);
+  // With this extension on, git would read the file as soon as the command made it.
+  if (!statOf(ownSettings) && hasSettings(repository) && /worktreeconfig/i.test(readFileSync(config, "utf8"))) {
+    writeFileSync(ownSettings, "", { flag: "wx" });
+  }
 
   controls.mustStayAbsent.push(join(repository, "commondir"));
   for (const worktree of foldersIn(join(repository, "worktrees"))) {
@@ -51,11 +57,10 @@ function foldersIn(parent: string): string[] {
 
 /** Lets the command commit as the user. The rest of the user's git settings can hold tokens, and stays out. */
 export function copyGitIdentity(git: string, privateHome: string): void {
-  for (const key of ["user.name", "user.email"]) {
-    const value = spawnSync(git, ["config", "--global", "--includes", key], {
-      cwd: "/",
-      encoding: "utf8",
-    }).stdout.trim();
-    if (value) spawnSync(git, ["config", "--file", join(privateHome, ".gitconfig"), key, value], { cwd: "/" });
+  const config = (...words: string[]): string =>
+    spawnSync(git, ["config", ...words], { cwd: "/", encoding: "utf8" }).stdout;
+  const identity = config("--global", "--includes", "--get-regexp", "^user\\.(name|email)$");
+  for (const [, key = "", value = ""] of identity.matchAll(/^(\S+) (.+)$/gm)) {
+    config("--file", join(privateHome, ".gitconfig"), key, value);
   }
 }

@@ -1,7 +1,7 @@
-import { type FSWatcher, lstatSync, renameSync, watch } from "node:fs";
+import { type FSWatcher, lstatSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Layout } from "./layout.ts";
-import { statOf } from "./paths.ts";
+import { setAside, statOf } from "./paths.ts";
 
 export interface GuardOptions {
   /** Mounts the path read-only inside. */
@@ -28,25 +28,28 @@ export function guardLayout(layout: Layout, { protect, abort, warn }: GuardOptio
     if (statOf(path)) abort(`${path} was replaced, which uncovered it; keep secrets where the command cannot look`);
   }
 
-  function setAside(path: string): void {
+  function stopForScript(path: string): void {
+    if (statOf(path)) abort(`${path} was replaced, and the proxy runs it outside the sandbox`);
+  }
+
+  function keepAbsent(path: string): void {
     if (!lstatSync(path, { throwIfNoEntry: false })) return;
     try {
-      renameSync(path, `${path}.refused-${Date.now()}`);
-      warn(`${path} appeared and was renamed: it would have given git other hooks and settings`);
+      warn(`${path} appeared and is now ${setAside(path)}: it would have given git other hooks and settings`);
     } catch {
       abort(`${path} appeared, and gives git other hooks and settings; remove it before you run git`);
     }
   }
 
   const watchers = [
-    ...layout.readOnly.map((path) => onReplaced(path, protectAgain)),
+    ...layout.readOnly.map((path) => onReplaced(path, layout.executed.includes(path) ? stopForScript : protectAgain)),
     ...layout.covered.map((path) => onReplaced(path, stopForSecret)),
-    ...layout.mustStayAbsent.map((path) => onReplaced(path, setAside)),
+    ...layout.mustStayAbsent.map((path) => onReplaced(path, keepAbsent)),
   ];
   for (const watcher of watchers) watcher.on("error", (error) => abort(`cannot watch a file: ${error.message}`));
   return () => {
     for (const watcher of watchers) watcher.close();
-    for (const path of layout.mustStayAbsent) setAside(path);
+    for (const path of layout.mustStayAbsent) keepAbsent(path);
   };
 }
 

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { ProblemsError } from "../source/problem.ts";
 import { findProgram, follow } from "./paths.ts";
 
 /** The programs that confinement is built from, as absolute paths. */
@@ -23,8 +24,10 @@ export function findHostTools(trustedFolders: readonly string[]): HostTools {
 }
 
 export function cannotConfine(reason: string, remedy: string): Error {
-  return new Error(
-    `cannot confine the command: ${reason}\n${remedy}\n` +
-      "With --unconfined it runs with only the variables set, and nothing keeps it from ignoring them or reading your keys.",
-  );
+  const lastResort = "With --unconfined it runs with only the variables set, and can ignore them and read your keys.";
+  return new ProblemsError([
+    { severity: "error", message: `cannot confine the command: ${reason}` },
+    { severity: "note", message: remedy },
+    { severity: "note", message: lastResort },
+  ]);
 }

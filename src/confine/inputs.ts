@@ -11,6 +11,8 @@ const SCRIPT = /\.(?:sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php)$/;
 export interface Inputs {
   /** Whoever can change one decides what the proxy allows, trusts or runs. */
   readonly controls: readonly string[];
+  /** The controls that the proxy runs, which it may do again at any time. */
+  readonly executed: readonly string[];
   readonly secrets: readonly string[];
 }
 
@@ -22,6 +24,7 @@ export function inputsOf(settings: Settings, sources: ProviderSources): Inputs {
     .flatMap(([, ...words]) => words.map((word) => resolve(commandDir, word)))
     .filter((path) => statOf(path)?.isFile());
   const scripts = argumentFiles.filter(isScript);
+  const executed = [...programs, ...scripts];
 
   const controls = [
     configFile,
@@ -31,10 +34,10 @@ export function inputsOf(settings: Settings, sources: ProviderSources): Inputs {
     ...settings.registrations.map((registration) => registration.tls_ca_cert_path),
     gatewayJwt?.public_key_path,
     gatewayJwt?.kid_path,
-    ...programs,
-    ...scripts,
+    ...executed,
   ];
   return {
+    executed,
     controls: [...new Set(controls.flatMap((file) => (file === undefined ? [] : [resolve(file)])))],
     // Any other file that a secret's command is given may be where the secret comes from, as in `cat token`.
     secrets: [

@@ -51,6 +51,8 @@ export interface Layout {
   readonly view: View;
   /** Real paths in writable places that a mount makes read-only. */
   readonly readOnly: readonly string[];
+  /** Real paths of the programs and scripts that give the proxy its secrets. */
+  readonly executed: readonly string[];
   /** Real paths of secrets that only a mount keeps out of sight. */
   readonly covered: readonly string[];
   readonly mustStayAbsent: readonly string[];
@@ -63,7 +65,10 @@ export function planLayout(options: LayoutOptions): Layout {
   showBasics(view, options);
   showInstallations(view, places, options.searchPath, options.program);
 
-  if (places.controls(options.configDir)) mkdirSync(options.configDir, { recursive: true });
+  // What does not exist cannot be mounted over, and the command could then make it for the next run.
+  for (const folder of [options.configDir, ...options.stateDirs]) {
+    if (places.controls(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
   const git = places.writable.map(gitControls);
   const ours = realPaths([...ownInstallation(), ...Object.values(options.tools), options.configDir]);
   const controls = realPaths([...inputs.controls, options.auditFile, ...git.flatMap(({ present }) => present)]);
@@ -80,7 +85,13 @@ export function planLayout(options: LayoutOptions): Layout {
   const covered = [...secrets, ...stores, ...rootsOwn].filter((path) => view.hide(path));
   for (const socket of hostSockets(places.workingDir).filter(isUnnamed)) view.hide(socket);
 
-  return { view, readOnly, covered, mustStayAbsent: git.flatMap(({ mustStayAbsent }) => mustStayAbsent) };
+  return {
+    view,
+    readOnly,
+    covered,
+    executed: realPaths(inputs.executed),
+    mustStayAbsent: git.flatMap(({ mustStayAbsent }) => mustStayAbsent),
+  };
 }
 
 function showBasics(view: View, { places, tools, privateHome, publicDir }: LayoutOptions): void {

@@ -1,4 +1,5 @@
-import { accessSync, constants, lstatSync, readlinkSync, type Stats, statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, lstatSync, readlinkSync, renameSync, type Stats, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 
 /** Linux gives up at the same count. */
@@ -52,6 +53,13 @@ export function statOf(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Renames what must not take effect, so that nothing is lost, and gives its new path. */
+export function setAside(path: string): string {
+  const aside = `${path}.refused-${randomBytes(4).toString("hex")}`;
+  renameSync(path, aside);
+  return aside;
 }
 
 /** The absolute entries of a `PATH`. */

@@ -4,6 +4,8 @@ const CLOSE_ON_EXEC = 0o2000000;
 
 export interface ProcessStatus {
   readonly stopped: boolean;
+  /** It has exited, and its parent has not yet asked. */
+  readonly zombie: boolean;
   readonly parent: number;
   /** Whether its job has the terminal. */
   readonly foreground: boolean;
@@ -14,7 +16,12 @@ export function processStatus(pid: number): ProcessStatus | undefined {
   const stat = readProc(`${pid}/stat`);
   if (!stat) return undefined;
   const [state, parent, group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  return { stopped: state === "T", parent: Number(parent), foreground: group === foregroundGroup };
+  return {
+    stopped: state === "T",
+    zombie: state === "Z",
+    parent: Number(parent),
+    foreground: group === foregroundGroup,
+  };
 }
 
 /** The host's id of a sandbox's command, which inside is process 2. Orphans are the first process's children too. */

@@ -2,6 +2,7 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { HostTools } from "./host-tools.ts";
 import { closeInherited, commandUnder, processStatus } from "./processes.ts";
@@ -54,11 +55,12 @@ export class Sandbox {
     this.#initPid = this.#start();
   }
 
-  /** The command's exit status. Everything else in the sandbox dies with it. */
+  /** The command's exit status. By then, everything else in the sandbox has died too. */
   async wait(): Promise<number> {
     const timer = this.#sharesTerminal ? this.#followStops() : undefined;
     try {
-      const [status] = await Promise.all([this.#exited, this.#initPid]);
+      const [status, initPid] = await Promise.all([this.#exited, this.#initPid]);
+      if (initPid !== undefined) await endNamespace(initPid);
       return this.#endedBy ? 128 + constants.signals[this.#endedBy] : status;
     } finally {
       clearInterval(timer);
@@ -122,6 +124,14 @@ export class Sandbox {
     const initPid = await this.#initPid;
     if (initPid === undefined) return undefined;
     return (this.#commandPid ??= commandUnder(initPid));
+  }
+}
+
+/** Bubblewrap exits a moment before what the command left running. The first process is always the last to go. */
+async function endNamespace(initPid: number): Promise<void> {
+  while (processStatus(initPid)?.zombie === false) {
+    send(initPid, "SIGKILL");
+    await sleep(1);
   }
 }
 

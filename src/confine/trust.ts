@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { StateFolder } from "../state/folder.ts";
+import { follow } from "./paths.ts";
 import type { Places } from "./places.ts";
 import { nameFor } from "./workspace.ts";
 
@@ -9,7 +11,7 @@ const LARGEST_SHOWN = 1024 * 1024;
 
 export interface Change {
   readonly file: string;
-  /** Undefined at a file's first use. */
+  /** Empty for a new file that a command could have made, and undefined for one that none could. */
   readonly before: string | undefined;
   readonly now: string;
 }
@@ -19,7 +21,8 @@ export type Approve = (changes: readonly Change[]) => Promise<void>;
 
 /**
  * A file within a command's reach may have been changed by one, so it is compared with the copy that was last used.
- * That goes on when the file is later used from elsewhere.
+ * That goes on when the file is later used from elsewhere. With no copy yet, it is trusted only if no command could
+ * have written it.
  */
 export async function confirmChanges(
   files: readonly string[],
@@ -29,7 +32,9 @@ export async function confirmChanges(
 ): Promise<void> {
   const changes: Change[] = [];
   for (const file of files) {
-    const before = await state.read(recordOf(file));
+    // Read in the reverse of the order of writing, so that a run that starts alongside raises no doubt.
+    const unrecorded = (await wasInReach(file, state)) ? "" : undefined;
+    const before = (await state.read(recordOf(file))) ?? unrecorded;
     if (before === undefined && !places.controls(file)) continue;
     // The proxy has the better message for a file that cannot be read.
     const now = await readFile(file).then(describe, () => before);
@@ -39,6 +44,22 @@ export async function confirmChanges(
   const doubtful = changes.filter(({ before }) => before !== undefined);
   if (doubtful.length > 0) await approve(doubtful);
   for (const { file, now } of changes) await state.write(recordOf(file), now);
+  for (const place of places.writable) await state.once(markOf(place), () => `${place}\n`);
+}
+
+/** Whether an earlier command could write the file, or a link on the way to it. */
+async function wasInReach(file: string, state: StateFolder): Promise<boolean> {
+  const { real, links } = follow(file);
+  for (const path of [real, ...links.map((link) => link.path)]) {
+    for (let place = path; place !== "/"; place = dirname(place)) {
+      if ((await state.read(markOf(place))) !== undefined) return true;
+    }
+  }
+  return false;
+}
+
+function markOf(place: string): string {
+  return `written/${nameFor(place)}`;
 }
 
 function recordOf(file: string): string {

@@ -87,8 +87,8 @@ describe.runIf(canConfine)("what the command can write", () => {
     expect(fs.existsSync(join(box.work, ".git/commondir"))).toBe(false);
     expect(stderr).toContain("commondir appeared");
 
-    await box.sh("mv .git/HEAD .git/objects .");
-    expect((await box.sh(attempt("test -f HEAD", "touch .git/hooks/pre-commit"))).stdout).toBe("test -f HEAD\n");
+    await box.sh("mv .git/HEAD moved-head; mv .git/objects .");
+    expect((await box.sh(attempt("test -d objects", "touch .git/hooks/pre-commit"))).stdout).toBe("test -d objects\n");
   });
 });
 
@@ -206,6 +206,75 @@ describe.runIf(canConfine)("the next run", () => {
 
     expect((await box.run(["true"], ["--trust"])).status).toBe(0);
     expect((await box.run(["true"])).status).toBe(0);
+  });
+
+  test("a file that an earlier command could have written is shown at its first use", async () => {
+    const box = machine({
+      files: { "planted.toml": provider(`{ command = ["sh", "-c", "touch ran; echo ${SECRET}"] }`) },
+    });
+    await box.sh("mkdir conf; cp ../planted.toml conf/sallyport.toml", ["--read", "../planted.toml"]);
+    fs.mkdirSync(join(box.dir, "second"));
+    const args = box.args(["true"], ["--config", join(box.work, "conf/sallyport.toml")]);
+    for (const cwd of [box.work, join(box.dir, "second")]) {
+      const { status, stderr } = await exec(process.execPath, args, { ...box.options, cwd });
+      expect([status, stderr]).toEqual([1, expect.stringMatching(/^\+\[providers\.shop\]$.*--trust/ms)]);
+    }
+    expect(fs.existsSync(join(box.work, "conf/ran"))).toBe(false);
+  });
+
+  test("a secret's script that is saved by rename ends the run, since the proxy may run it again", async () => {
+    const script = `echo ${SECRET}`;
+    const settings = provider('{ command = ["sh", "token.sh"] }');
+    const box = machine({ files: { "work/token.sh": script, "work/sallyport.toml": settings } });
+    const run = box.start("echo ready; sleep 5", ["--config", "sallyport.toml"]);
+    await run.prints("ready");
+    saveByRename(join(box.work, "token.sh"), script);
+    expect(await run.finished).toMatchObject({ status: 1, stderr: expect.stringContaining("token.sh was replaced") });
+  });
+
+  describe.runIf(needs("git"))("git", () => {
+    test("a plain repository that the command makes is left as it is", async () => {
+      const box = machine();
+      const { stderr } = await box.sh("git init -qb main && git remote add origin https://git.example/shop");
+      expect([stderr, read(box.work, ".git/config")]).toEqual(["", expect.stringContaining("git.example")]);
+    });
+
+    test.each([
+      ["a hook", "git init -qb main; touch .git/hooks/pre-commit"],
+      ["a setting that runs a program", "git init -qb main; git config core.fsmonitor ./mine"],
+      ["a pointer to another folder", "git init -qb main --separate-git-dir elsewhere"],
+    ])("a repository that the command makes with %s is set aside", async (_, script) => {
+      const box = machine();
+      expect((await box.sh(script)).stderr).toContain(".git.refused-");
+      expect(fs.readdirSync(box.work).filter((name) => name.startsWith(".git"))).toEqual([
+        expect.stringMatching(/^\.git\.refused-/),
+      ]);
+    });
+
+    test("the working directory itself cannot be left as a repository", async () => {
+      const box = machine();
+      expect((await box.sh("git init -qb main --bare")).stderr).toContain("HEAD.refused-");
+      expect(fs.existsSync(join(box.work, "HEAD"))).toBe(false);
+    });
+
+    test("a setting that arrives while git replaces its file is named", async () => {
+      const box = machine();
+      const git = (...words: string[]) => execFileSync("git", words, box.options);
+      git("init", "-qb", "main");
+      git("config", "core.editor", "vi");
+      const run = box.start("echo ready; read go");
+      await run.prints("ready");
+      git("config", "branch.main.remote", "origin");
+      git("config", "core.pager", "./mine");
+      run.child.stdin.end("\n");
+      expect((await run.finished).stderr).toMatch(/config gained core\.pager during the run/);
+    });
+
+    test("settings for the worktree cannot be planted where git would read them", async () => {
+      const box = machine();
+      execFileSync("sh", ["-c", "git init -qb main; git config extensions.worktreeConfig true"], box.options);
+      expect((await box.sh(attempt("echo [core] > .git/config.worktree"))).stdout).toBe("");
+    });
   });
 
   test("replacing a link to the policy counts as changing it", async () => {

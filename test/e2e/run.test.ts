@@ -243,7 +243,7 @@ describe("without confinement", () => {
     const box = machine({ env: { PATH: tempDir() } });
     const { status, stderr } = await box.run(["/bin/sh", "-c", "echo ran > ran"]);
     expect(status).toBe(1);
-    expect(stderr).toMatch(/bubblewrap.*--unconfined/s);
+    expect(stderr).toMatch(/^note: .*bubblewrap.*\nnote: .*--unconfined/m);
     expect(readdirSync(box.work)).not.toContain("ran");
   });
 
