@@ -23,11 +23,16 @@ export async function multiplexed(proxy, traffic, streamCount) {
     new Promise((resolve, reject) => {
       const comparison = new Comparison(down);
       let status;
+      let last = Buffer.alloc(0);
       const stream = session.request(headers).end(up.block);
-      stream.on("response", (head) => (status = head[":status"])).on("data", (bytes) => comparison.add(bytes));
+      stream.on("response", (head) => (status = head[":status"]));
+      stream.on("data", (bytes) => {
+        last = bytes;
+        comparison.add(bytes);
+      });
       stream.on("error", reject).on("close", () => {
         if (status === 200 && comparison.equal) resolve();
-        else reject(new Error(`wrong answer, with status ${status}`));
+        else reject(new Error(`wrong answer, with status ${status}, ending in: ${last.subarray(-500).toString()}`));
       });
     });
   return { run: (ms) => repeat(Array.from({ length: streamCount }), ms, exchange), close: () => session.destroy() };
