@@ -3,21 +3,27 @@ import { writeFileSync } from "node:fs";
 import { constants } from "node:http2";
 import { createServer, type Socket } from "node:net";
 import { describe, expect, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { converse, dial, http2Over, open, overHttp2, record, request } from "../support/client.ts";
 import { secureTunnel, tunnel, whole } from "../support/client.ts";
+import { stopClock } from "../support/clock.ts";
 import { echo, listen, startOrigin } from "../support/origin.ts";
 import { allowing, startEmbedded } from "../support/proxy.ts";
 import { HOST, WEBSOCKET_HEADERS, startSite, times } from "../support/site.ts";
 
+const HOUR = 3_600_000;
+
 describe("slow and idle clients", () => {
   test("a crowd that drips its heads is timed out, while others are served", async () => {
-    const { proxy, url, connections } = await startSite({ limits: { head_timeout_ms: 1500 } });
+    const { proxy, url, connections } = await startSite();
+    const pass = stopClock();
     const sockets = await times(200, () => dial(proxy.port));
     const seen = sockets.map(record);
     for (const socket of sockets) socket.write(`GET ${url}/ HTTP/1.1\r\nX-Slow: `);
     const drip = setInterval(() => sockets.forEach((socket) => socket.writable && socket.write("a")), 50);
     try {
       expect((await request(proxy, url)).status).toBe(200);
+      await pass(DEFAULT_LIMITS.head_timeout_ms + 1);
       await expect.poll(() => seen.every(({ closed }) => closed)).toBe(true);
     } finally {
       clearInterval(drip);
@@ -27,20 +33,23 @@ describe("slow and idle clients", () => {
   });
 
   test("a crowd that stalls its bodies is timed out, and the origin gets none of them whole", async () => {
-    const { proxy, url, origin, completed } = await startSite({ limits: { body_idle_timeout_ms: 1000 } });
+    const { proxy, url, origin, completed } = await startSite();
+    const pass = stopClock();
     const stalled = times(100, async (nth) => {
       const framing = nth % 2 ? "Content-Length: 9\r\n\r\npart" : "Transfer-Encoding: chunked\r\n\r\n4\r\npart\r\n";
       return converse(await dial(proxy.port), `POST ${url}/stalled HTTP/1.1\r\n${framing}`);
     });
     expect((await request(proxy, `${url}/other`, { body: "whole" })).status).toBe(200);
+    await expect.poll(() => origin.requests.length).toBe(101);
+    await pass(DEFAULT_LIMITS.body_idle_timeout_ms + 1);
     for (const answer of await stalled) expect(answer).toMatch(/^HTTP\/1.1 408 [^]*body_idle_timeout_ms/);
     await expect.poll(() => origin.sockets.size).toBeLessThanOrEqual(1);
     expect(completed).toEqual(["/other"]);
   });
 
   test("connections that stall at any step of opening a tunnel are all let go", async () => {
-    const limits = { head_timeout_ms: 2000, client_idle_timeout_ms: 300 };
-    const { proxy, origin, authority, connections } = await startSite({ tls: true, limits });
+    const { proxy, origin, authority, connections } = await startSite({ tls: true });
+    const pass = stopClock();
     const stubborn = { allowHalfOpen: true };
     const steps = [
       () => dial(proxy.port, stubborn),
@@ -53,15 +62,20 @@ describe("slow and idle clients", () => {
       () => secureTunnel(proxy, HOST, origin.port, { ALPNProtocols: ["h2"] }),
     ];
     await times(40, async (nth) => steps[nth % steps.length]());
+    // The first wait ends in a close, and the second in giving up on those that do not follow.
+    await pass(HOUR);
+    await pass(HOUR);
     await expect.poll(connections).toBe(0);
     expect(origin.accepted()).toBe(0);
   });
 
   test("idle connections that fill the proxy get others a 503, until they are timed out", async () => {
-    const { proxy, url, health } = await startSite({ limits: { connections: 50, head_timeout_ms: 3000 } });
+    const { proxy, url, health } = await startSite({ limits: { connections: 50 } });
+    const pass = stopClock();
     await times(50, () => dial(proxy.port));
     expect((await request(proxy, url)).json()).toMatchObject({ error: "too_many_connections" });
     expect(await health()).toBe(503);
+    await pass(DEFAULT_LIMITS.head_timeout_ms + 1);
     await expect.poll(health).toBe(200);
     expect((await request(proxy, url)).status).toBe(200);
   });

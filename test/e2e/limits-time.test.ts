@@ -5,26 +5,14 @@ import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { Identifier } from "../../src/identity/identifier.ts";
-import { SWEEP_MS } from "../../src/listener/watchdog.ts";
 import { defineMiddleware } from "../../src/sdk/index.ts";
 import { Resolver } from "../../src/upstream/resolver.ts";
 import { dial, open, overHttp2, record, request, webSocket, whole } from "../support/client.ts";
+import { stopClock } from "../support/clock.ts";
 import { listen } from "../support/origin.ts";
 import { startSite, times } from "../support/site.ts";
 
 const LIMIT = 7000;
-
-/** Stops the clock that sweeps read. The result moves it on, between two sweeps. */
-function stopClock(sweepMs = SWEEP_MS) {
-  let now = Date.now();
-  const clock = vi.spyOn(Date, "now").mockImplementation(() => now);
-  onTestFinished(() => clock.mockRestore());
-  return async (milliseconds: number) => {
-    await delay(sweepMs + 10);
-    now += milliseconds;
-    await delay(sweepMs + 10);
-  };
-}
 
 /** Takes over the timers that are set from now on. */
 function stopTimers() {

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { parseTarget, type Target } from "../../src/http/target.ts";
 import { dial, record, tunnel } from "../support/client.ts";
+import { stopClock } from "../support/clock.ts";
 import { listen } from "../support/origin.ts";
 import { allowing, startEmbedded } from "../support/proxy.ts";
 import { HOST, WEBSOCKET_HEADERS } from "../support/site.ts";
@@ -130,6 +131,9 @@ async function setUp() {
     hosts: [HOST],
     options: { ignoreBinaries: true },
   });
+
+  // Every run half-closes, and a busy machine must not make that look like leaving.
+  stopClock();
 
   let count = 0;
   function write({ framing, version, method, folder, inner }, tunnelled: boolean) {
