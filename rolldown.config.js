@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { defineConfig } from "rolldown";
 
 // The command is bundled because loading several hundred small modules would more than double its start-up time.
@@ -6,6 +7,8 @@ export default defineConfig({
   input: { sallyport: "src/cli/main.ts" },
   platform: "node",
   logLevel: "warn",
+  // npm sets this bit only when it installs or links, and a rebuild would lose it.
+  plugins: [{ name: "executable", writeBundle: ({ dir }) => chmodSync(`${dir}/sallyport.cjs`, 0o755) }],
   output: {
     dir: "dist/bin",
     cleanDir: true,

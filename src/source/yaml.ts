@@ -58,9 +58,9 @@ export function parseYaml(
   const value = reader.read(parsed.contents, []);
   if (reader.faults.length > 0) return failure(reader.faults);
 
-  const { offsets } = reader;
+  const { offsets, bracketed } = reader;
   const start = parsed.contents?.range[0] ?? 0;
-  const offsetOf = (path: Path, part: "key" | "value" = "value"): number => {
+  const locate: SourceDocument["locate"] = (path, part = "value") => {
     let offset = start;
     let parent = value;
     for (const [depth, key] of path.entries()) {
@@ -69,15 +69,10 @@ export function parseYaml(
       offset = found[depth === path.length - 1 ? part : "key"];
       parent = valueAt(parent, [key]);
     }
-    return offset;
+    return position(offset);
   };
-  const document: SourceDocument = {
-    file,
-    value,
-    locate: (path, part) => position(offsetOf(path, part)),
-    isBracketed: (path) => /[[{]/.test(text.charAt(offsetOf(path))),
-  };
-  return { document, problems: [] };
+  const isBracketed = (path: Path): boolean => bracketed.has(valueAt(value, path));
+  return { document: { file, value, locate, isBracketed }, problems: [] };
 }
 
 interface Fault {
@@ -123,6 +118,7 @@ class Reader {
   readonly faults: Fault[] = [];
   /** By the map or list that holds the member. */
   readonly offsets = new Map<unknown, Map<PropertyKey, Offsets>>();
+  readonly bracketed = new Set<unknown>();
   readonly #isText: (path: Path) => boolean;
   readonly #anchors = new Map<string, { value: unknown; size: number }>();
   #values = 0;
@@ -151,6 +147,7 @@ class Reader {
             return this.read(item, [...path, index]);
           });
       this.offsets.set(value, offsets);
+      if (node.flow) this.bracketed.add(value);
     }
     if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#values - before });
     return value;
