@@ -74,8 +74,11 @@ export class Http2Connection implements Connection {
       // Aborting is the only way to reset with CANCEL: `close` would first end the body as if it were whole.
       const cancel = new AbortController();
       let inflow: Http2Inflow | undefined;
-      call.lifetime.onEnd(() => {
+      let finished = (): boolean => false;
+      call.lifetime.onEnd((refusal) => {
         if (--this.#streams === 0) this.idleSince = Date.now();
+        // Origins close a connection on which many streams are reset, needlessly or not.
+        if (!refusal && finished()) return;
         inflow?.cancel();
         cancel.abort();
       });
@@ -93,6 +96,7 @@ export class Http2Connection implements Connection {
         const ended = (flags & constants.NGHTTP2_FLAG_END_STREAM) !== 0;
         const bodyless = request.method === "HEAD" || status === 204 || status === 304;
         if (ended || bodyless) stream.resume();
+        finished = () => stream.writableEnded && (ended || source.drained);
         const body = bodyless ? Body.none : ended ? Body.of(Buffer.alloc(0)) : new Body(source, statedLength(headers));
         resolve(responseOf(status, headers, body));
       });

@@ -192,3 +192,19 @@ test("a POST that an HTTP/2 origin says it never acted on is sent again", async 
   }
   expect(origin.requests).toHaveLength(3);
 });
+
+test("streams that ran their course are not reset at an HTTP/2 origin", async () => {
+  const codes: number[] = [];
+  const origin = await startOrigin(
+    (incoming, response) => {
+      const stream = Reflect.get(incoming, "stream");
+      stream.on("close", () => codes.push(stream.rstCode));
+      incoming.once("data", () => response.end("ok"));
+    },
+    { http2: true },
+  );
+  const proxy = await startEmbedded({ policy: allowing({ host: HOST, port: origin.port }), hosts: [HOST] });
+  const send = () => request(proxy, `https://${HOST}:${origin.port}/`, { body: "small" });
+  await Promise.all(Array.from({ length: 40 }, send));
+  await expect.poll(() => codes).toEqual(Array(40).fill(0));
+});
