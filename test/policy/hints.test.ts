@@ -233,6 +233,8 @@ describe("a refusal's hint, pasted in as it says", () => {
         for (let round = 0; ; round++) {
           const verdict = ask(await load(source), `POST ${path}`, { caller, ...callTool("other"), body });
           if (!verdict.attempts) return;
+          // The root has no spelling more specific than a rival's, so it can belong to another protocol for good.
+          if (path === "/" && verdict.hint.includes("belongs to another protocol")) return;
           expect(round, source).toBeLessThan(2);
           source = paste(source, verdict.hint);
           repaired++;

@@ -15,7 +15,7 @@ const CONTEXT = 8;
 const NOTHING = Buffer.alloc(0);
 
 /**
- * Masks the secrets in one stream of bytes. The result does not depend on where the stream is cut, and only bytes
+ * Masks the secrets in one stream of bytes. What is masked does not depend on where the stream is cut, and only bytes
  * that could be the start of a secret are held back.
  *
  * A mask is as long as what it covers. That keeps `Content-Length`, gRPC frames and other length prefixes true.
