@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { accessSync, constants, lstatSync, readlinkSync, renameSync, type Stats, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 
@@ -57,7 +56,7 @@ export function statOf(path: string): Stats | undefined {
 
 /** Renames what must not take effect, so that nothing is lost, and gives its new path. */
 export function setAside(path: string): string {
-  const aside = `${path}.refused-${randomBytes(4).toString("hex")}`;
+  const aside = `${path}.refused-${crypto.randomUUID().slice(0, 8)}`;
   renameSync(path, aside);
   return aside;
 }
