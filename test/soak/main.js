@@ -12,10 +12,10 @@ import { Traffic } from "./traffic.js";
 
 const MB = 1e6;
 /**
- * What may remain above the baseline. Code that is compiled after the warm-up stays on the heap, and grpc-js keeps
+ * What may remain above the baseline. Node's pool of parsers and the console's rows fill up, and grpc-js keeps
  * the finished timers of its last reconnection. One leaked TLS connection counts as two sockets.
  */
-const SLACK = { memory: 8 * MB, sockets: 1, timers: 8 };
+const SLACK = { memory: 6 * MB, sockets: 1, timers: 8 };
 const PATIENCE_MS = 60_000;
 const MOST_SHOWN = 20;
 
@@ -113,7 +113,8 @@ completed: ${[...traffic.completed].map(([kind, count]) => `${kind} ${count}`).j
 cut short or refused by a kill or a reload: ${traffic.broken}
 open streams: median ${open[open.length >> 1]}, most ${open.at(-1)}
 reloads: ${books.swaps}; kills: origin ${stand.origin.kills}, service ${stand.service.kills}
-heap and buffers, MB: ${megabytes(baseline.memory)} before, ${megabytes(final.memory)} after
+data in heap and buffers, MB: ${megabytes(baseline.memory)} before, ${megabytes(final.memory)} after
+compiled code, MB: ${megabytes(baseline.code)} before, ${megabytes(final.code)} after
 resident, MB: ${megabytes(baseline.rss)} before, ${megabytes(peak)} at most, ${megabytes(final.rss)} after
 sockets: ${baseline.sockets} before, ${final.sockets} after
 timers: ${baseline.timers} before, ${final.timers} after
