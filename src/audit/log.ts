@@ -33,7 +33,7 @@ export class AuditLog implements TraceObserver {
   readonly #rate: RefusalRate;
   readonly #mostBacklog: number;
   /** Notes wait for the decision: some become part of it, and a refusal that is only counted takes its notes along. */
-  readonly #held = new WeakMap<Trace, Note[]>();
+  readonly #held = new Map<Trace, Note[]>();
   #window: NodeJS.Timeout | undefined;
   #lost = 0;
 

@@ -17,6 +17,7 @@ export interface SinkOptions {
 export class Sink {
   readonly #options: SinkOptions;
   readonly #queue = new LineQueue();
+  readonly #closing = new AbortController();
   #output: Output;
   /** The lines being written, and how far they have got. */
   #batch: Buffer = Buffer.alloc(0);
@@ -63,6 +64,7 @@ export class Sink {
 
   /** Writes what is left, or gives up after a moment and says how much that was. */
   async close(): Promise<void> {
+    this.#closing.abort();
     await Promise.race([this.#pump, sleep(CLOSE_MS, undefined, { ref: false })]);
     if (this.#closed) return;
     this.#closed = true;
@@ -79,7 +81,9 @@ export class Sink {
 
   async #run(): Promise<void> {
     do {
-      await sleep(this.#trouble === "failing" ? RETRY_MS : BATCH_MS);
+      if (this.#trouble === "failing") await sleep(RETRY_MS);
+      // The last batch has nothing more to wait for.
+      else await sleep(BATCH_MS, undefined, { signal: this.#closing.signal }).catch(() => {});
       if (this.#closed) return;
       try {
         await this.#follow();

@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import module from "node:module";
+import { join } from "node:path";
 import { Command } from "commander";
 import { VERSION } from "../config/version.ts";
 import { ProblemsError, formatProblem } from "../source/problem.ts";
@@ -10,6 +12,10 @@ import { register as learn } from "./learn.ts";
 import { register as middleware } from "./middleware.ts";
 import { register as run } from "./run.ts";
 import { register as serve } from "./serve.ts";
+
+// From Node 22 on, this shortens every start but the first. The cache is code, so it lies where only those who may change the
+// program can write; Node's default is the shared temporary folder.
+(module as { enableCompileCache?(dir: string): unknown }).enableCompileCache?.(join(import.meta.dirname, "cache"));
 
 const program = new Command("sallyport")
   .description(

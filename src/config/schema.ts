@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { providerSchema } from "../credentials/settings.ts";
 import { canonicalHost, isAddress, parseAuthority, type Authority } from "../http/authority.ts";
 import { DEFAULT_LIMITS, type LimitName } from "../http/limits.ts";

@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
+import * as z from "zod";
 import { problemAt, validate, type Path, type SourceDocument } from "../source/document.ts";
 import { ProblemsError, type Problem } from "../source/problem.ts";
 import { readText } from "../source/text.ts";

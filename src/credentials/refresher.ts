@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { StateFolder } from "../state/folder.ts";
 import type { Grant } from "./credential.ts";
 import { pause, type Supplier, type SupplyContext } from "./feed.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HOP_BY_HOP, isToken } from "../http/headers.ts";
 import { parseBinding } from "./binding.ts";
 import { SLOT } from "./place.ts";

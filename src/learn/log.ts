@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { canonicalHost } from "../http/authority.ts";
 import type { Caller } from "../http/caller.ts";
 import type { Attempt } from "../http/refusal.ts";

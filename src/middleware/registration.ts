@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defaultAudience, MAX_PAYLOAD_BYTES } from "./wire/protocol.ts";
 
 /** Bounds that the protocol fixes. */

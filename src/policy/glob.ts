@@ -1,4 +1,7 @@
-import { RE2JS } from "re2js";
+import { createRequire } from "node:module";
+import type { RE2JS } from "re2js";
+
+const require = createRequire(import.meta.url);
 
 export type Matcher = (text: string) => boolean;
 
@@ -51,7 +54,13 @@ function compile(pattern: string, dialect: Dialect): Matcher {
 /** Matches in linear time, whatever the agent sends. Most patterns are never tried, so compiling waits for that. */
 export function linearMatcher(expression: string): Matcher {
   let compiled: RE2JS | undefined;
-  return (text) => (compiled ??= RE2JS.compile(expression, RE2JS.DOTALL)).testExact(text);
+  return (text) => (compiled ??= compileLinear(expression)).testExact(text);
+}
+
+/** The library is large, and many policies never need it. */
+function compileLinear(expression: string): RE2JS {
+  const library = (require("re2js") as { RE2JS: typeof RE2JS }).RE2JS;
+  return library.compile(expression, library.DOTALL);
 }
 
 /** One character as a regular expression, inside or outside a class. */

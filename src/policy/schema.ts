@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A key with no value, an empty string and zero all mean the same as leaving the key out. */
 function optional<T extends z.ZodType>(

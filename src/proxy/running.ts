@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { z } from "zod";
+import * as z from "zod";
 import type { StateFolder } from "../state/folder.ts";
 import type { Entrance } from "./access.ts";
 

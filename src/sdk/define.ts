@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeIssues } from "../middleware/issues.ts";
 import { MAX_TIMEOUT_MS, MIN_TIMEOUT_MS } from "../middleware/registration.ts";
 import type { Binding, Middleware, Stage, StageHead } from "../middleware/stage.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { REASON_CODE } from "../middleware/engine/run.ts";
 import type { Answer, Denial, HeaderEdit, Report } from "../middleware/stage.ts";
 import type { ChunkHandler } from "./handlers.ts";

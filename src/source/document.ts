@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Problem, sortProblems } from "./problem.ts";
 import { didYouMean, listOf, suggest } from "./suggest.ts";
 

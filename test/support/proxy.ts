@@ -10,7 +10,7 @@ import { tempDir } from "./files.ts";
 import { originCa } from "./origin.ts";
 import { ROOT } from "./tools.ts";
 
-export const CLI = join(ROOT, "dist/cli/main.js");
+export const CLI = join(ROOT, "dist/bin/sallyport.cjs");
 
 export interface Setup {
   /** YAML text, or data to write as YAML. */

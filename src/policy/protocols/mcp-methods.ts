@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MCP_REVISIONS, type McpRevision } from "../schema.ts";
 
 export const STATELESS_REVISION = "2026-07-28";

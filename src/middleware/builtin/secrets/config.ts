@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { describeIssues } from "../../issues.ts";
 import { FORMATS } from "./formats.ts";
 import { detectPrivateKeys, PRIVATE_KEY } from "./private-keys.ts";
