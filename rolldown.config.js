@@ -7,12 +7,16 @@ export default defineConfig({
   input: { sallyport: "src/cli/main.ts" },
   platform: "node",
   logLevel: "warn",
+  // Large libraries that are loaded only on first use gain nothing from it.
+  external: /^(@grpc|@smithy|graphql|prom-client|protobufjs|undici)\b/,
   // npm sets this bit only when it installs or links, and a rebuild would lose it.
   plugins: [{ name: "executable", writeBundle: ({ dir }) => chmodSync(`${dir}/sallyport.cjs`, 0o755) }],
   output: {
     dir: "dist/bin",
     cleanDir: true,
     format: "cjs",
+    // Node remembers an import() that failed, say for want of descriptors, but tries a require again.
+    dynamicImportInCjs: false,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name].cjs",
     comments: { legal: true, annotation: false, jsdoc: false },

@@ -61,10 +61,9 @@ export async function pump(
 
   if (length !== undefined && sent < length) throw new Refused(WRONG_LENGTH);
   const trailers = body.trailers();
-  outlet ??= open(sent === 0 && trailers.size === 0);
   // Under load, the writes of one turn then follow each other, and a peer is woken once for many: a sixth less work.
   await new Promise(setImmediate);
-  outlet.end(last, trailers);
+  (outlet ?? open(sent === 0 && trailers.size === 0)).end(last, trailers);
   return true;
 }
 

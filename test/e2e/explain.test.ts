@@ -66,7 +66,7 @@ describe("the command", () => {
 
   test.each([
     [["POST", "https://shop.example/graphql", "--body", "@query.json"], 0, /operations .*cart/],
-    [["POST", "https://shop.example/graphql", "--body", '{"query":"mutation { pay }"}'], 1, /fields: \[ pay \]/],
+    [["POST", "https://shop.example/graphql", "--body", '{"query":"mutation { pay }"}'], 1, /"fields":\["pay"\]/],
     [["POST", "https://shop.example/graphql"], 1, /--body/],
     [["GET", "wss://shop.example/live"], 0, /\(websocket\)/],
     [["GET", "wss://shop.example/live", "--message", "hi"], 1, /WEBSOCKET_TEXT/],
