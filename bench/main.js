@@ -14,7 +14,7 @@ const options = benchCommand("Measure Sallyport beside other proxies, and print 
   .option("--contenders <names>", `some of: ${namesOf(CONTENDERS)}`, picking(CONTENDERS))
   .option("--rounds <count>", "turns for each contender in a row", positive, 5)
   .option("--seconds <seconds>", "the length of a turn", positive, 0.6)
-  .option("--warm-up <seconds>", "unmeasured load first, for the proxies that run on Node", positive, 2.5)
+  .option("--warm-up <seconds>", "unmeasured load first, for the proxies that run on Node", positive, 4)
   .parse()
   .opts();
 const { rows = ROWS, contenders = CONTENDERS, node, nodeFlags, profile, rounds } = options;

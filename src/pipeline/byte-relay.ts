@@ -6,7 +6,7 @@ import { CLIENT_LEFT, ORIGIN_LEFT } from "./refusals.ts";
 
 /** Copies bytes both ways, passing on a half-close, until both directions have ended or one side breaks. */
 export function relayBytes(client: Socket, origin: Socket, exchange: Exchange): Promise<Refusal | undefined> {
-  const { trace, lifetime } = exchange;
+  const { lifetime } = exchange;
   return new Promise((resolve) => {
     lifetime.onEnd((refusal) => {
       if (refusal) for (const socket of [client, origin]) breakOff(socket);
@@ -26,8 +26,8 @@ export function relayBytes(client: Socket, origin: Socket, exchange: Exchange): 
         else to.once("close", () => resolve(undefined));
       });
     };
-    copy(client, origin, CLIENT_LEFT, (bytes) => (trace.bytesOut += bytes));
-    copy(origin, client, ORIGIN_LEFT, (bytes) => (trace.bytesIn += bytes));
+    copy(client, origin, CLIENT_LEFT, exchange.sent);
+    copy(origin, client, ORIGIN_LEFT, exchange.received);
   });
 }
 

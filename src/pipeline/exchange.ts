@@ -7,6 +7,7 @@ import type { Outlet } from "../http/pump.ts";
 import { Trace, type TraceKind, type TraceObserver } from "../http/trace.ts";
 import type { Exchange as ChainExchange } from "../middleware/chain.ts";
 import type { Destination } from "./destination.ts";
+import type { Scavenger } from "./scavenger.ts";
 
 /** What the pipeline remembers about one connection from a client, so that later requests on it cost little. */
 export interface Link {
@@ -36,10 +37,25 @@ export class Exchange implements ChainExchange {
   /** For each direction of an inspected WebSocket: since when part of a message has been waiting for the rest. */
   assemblers: readonly { readonly assemblingSince: number | undefined }[] | undefined;
 
-  constructor(kind: TraceKind, client: Client, link: Link, observer: TraceObserver) {
+  readonly #scavenger: Scavenger;
+
+  constructor(kind: TraceKind, client: Client, link: Link, observer: TraceObserver, scavenger: Scavenger) {
+    this.#scavenger = scavenger;
     this.link = link;
     this.trace = new Trace(kind, client, observer);
     // Added first, so that it runs last, after every stage has noted its totals.
     this.lifetime.onEnd((refusal) => this.trace.end(refusal));
   }
+
+  /** Counts bytes on their way to the origin. */
+  readonly sent = (bytes: number): void => {
+    this.trace.bytesOut += bytes;
+    this.#scavenger.relayed(bytes);
+  };
+
+  /** Counts bytes on their way to the client. */
+  readonly received = (bytes: number): void => {
+    this.trace.bytesIn += bytes;
+    this.#scavenger.relayed(bytes);
+  };
 }

@@ -96,7 +96,7 @@ class Direction {
     };
     from.socket.on("data", (chunk: Buffer) => {
       if (exchange.lifetime.ended) return;
-      exchange.trace[from.isClient ? "bytesOut" : "bytesIn"] += chunk.length;
+      (from.isClient ? exchange.sent : exchange.received)(chunk.length);
       this.#receiver.write(chunk);
       this.#work();
     });

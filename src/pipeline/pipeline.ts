@@ -16,6 +16,7 @@ import type { Destination, Gate } from "./destination.ts";
 import { Exchange, type Link, type Responder } from "./exchange.ts";
 import { Judgement } from "./judgement.ts";
 import { CLIENT_LEFT, UNAUDITED, WITHDRAWN, uninspectable } from "./refusals.ts";
+import { Scavenger } from "./scavenger.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { prepareWebSocket } from "./websocket.ts";
 
@@ -45,13 +46,14 @@ const MAX_INTERIM_RESPONSES = 16;
 /** The one path from a client to an origin and back. Every listener feeds it. */
 export class Pipeline {
   readonly #options: PipelineOptions;
+  readonly #scavenger = new Scavenger();
 
   constructor(options: PipelineOptions) {
     this.#options = options;
   }
 
   begin(kind: TraceKind, client: Client, link: Link): Exchange {
-    return new Exchange(kind, client, link, this.#options.observer);
+    return new Exchange(kind, client, link, this.#options.observer, this.#scavenger);
   }
 
   /** Takes a request to its end. A refusal, at any point, ends the exchange's lifetime. */
@@ -146,7 +148,7 @@ export class Pipeline {
       const clean = scrubber?.response(interim) ?? interim;
       if (clean.kind === "response" && !lifetime.ended) responder.inform(clean);
     };
-    const call: Call = { trace, lifetime, inform };
+    const call: Call = { trace, lifetime, sent: exchange.sent, inform };
     const answer = await upstream.send(outbound, route, call);
 
     // Echoes come out first, so that no middleware can see a secret on the way back either.
@@ -160,11 +162,7 @@ export class Pipeline {
     if (response.kind === "refusal") return response;
     if (lifetime.ended) return undefined;
 
-    const delivered = await pump(
-      response.body,
-      (empty) => responder.respond(response, empty),
-      (bytes) => (trace.bytesIn += bytes),
-    );
+    const delivered = await pump(response.body, (empty) => responder.respond(response, empty), exchange.received);
     return delivered ? undefined : CLIENT_LEFT;
   }
 

@@ -10,6 +10,7 @@ import type { RulePlace, Trace, TraceObserver } from "../http/trace.ts";
 import { readRequest } from "../listener/head.ts";
 import { Exchange } from "../pipeline/exchange.ts";
 import { Judgement } from "../pipeline/judgement.ts";
+import { Scavenger } from "../pipeline/scavenger.ts";
 import type { Admission, Endpoint, MiddlewareEntry } from "../policy/policy.ts";
 import { Router } from "../upstream/router.ts";
 import type { Rules } from "./rules.ts";
@@ -65,7 +66,7 @@ export async function explain(question: Question, rules: Rules, settings: Settin
     ended() {},
   };
   const link = { socket: new Socket(), caller: undefined, destination: undefined };
-  const exchange = new Exchange("request", { address: "", port: 0, sandboxId: "" }, link, observer);
+  const exchange = new Exchange("request", { address: "", port: 0, sandboxId: "" }, link, observer, new Scavenger());
 
   const refusal = await decide(question, rules, settings, exchange, result);
   const { trace } = exchange;

@@ -9,6 +9,7 @@ import type { Trace } from "../http/trace.ts";
 export interface Call {
   readonly trace: Trace;
   readonly lifetime: Lifetime;
+  readonly sent: (bytes: number) => void;
   /** Takes interim responses, such as 103 Early Hints. */
   inform(response: Response): void;
 }
@@ -33,10 +34,6 @@ export interface Connection {
 }
 
 /** Runs beside the response, which may start or even end first. A body that breaks ends the whole exchange. */
-export function upload(request: Request, outlet: Outlet, { trace, lifetime }: Call): void {
-  pump(
-    request.body,
-    () => outlet,
-    (bytes) => (trace.bytesOut += bytes),
-  ).catch((error: unknown) => lifetime.end(refusalOf(error)));
+export function upload(request: Request, outlet: Outlet, { lifetime, sent }: Call): void {
+  pump(request.body, () => outlet, sent).catch((error: unknown) => lifetime.end(refusalOf(error)));
 }
