@@ -6,6 +6,9 @@ import type { Proxy } from "../proxy/proxy.ts";
 import { addProxyFlags } from "./flags.ts";
 import { ownCommand, shellQuote } from "./shell.ts";
 
+/** Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 250;
+
 export function register(program: Command): void {
   addProxyFlags(program.command("serve"))
     .summary("run the proxy")
@@ -28,10 +31,10 @@ async function serve(options: ProxyOptions): Promise<void> {
   const proxy = await launch(settings, {});
 
   const hurry = new AbortController();
-  let stopping = false;
+  let stoppingSince: number | undefined;
   const stop = (status: number): void => {
-    if (stopping) return hurry.abort();
-    stopping = true;
+    if (stoppingSince !== undefined) return performance.now() - stoppingSince > ECHO_MS ? hurry.abort() : undefined;
+    stoppingSince = performance.now();
     void proxy.close(hurry.signal).finally(() => process.exit(status));
   };
   process.on("SIGINT", () => stop(0)).on("SIGTERM", () => stop(0));

@@ -14,6 +14,7 @@ import {
 import { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { Sink } from "../../src/audit/sink.ts";
 import { tempDir } from "../support/files.ts";
 import { needs } from "../support/tools.ts";
 import { makeRefusal, makeTrace, openLog, parseEvents, readEvents, stageNote } from "./fixtures.ts";
@@ -41,6 +42,16 @@ test.each([
   await log.close();
   const lines = readFileSync(file, "utf8").split("\n");
   expect([lines[0], JSON.parse(lines[1]).message, lines.length]).toEqual([first, "one", 3]);
+});
+
+test("the queue may hold exactly its limit", async () => {
+  const sink = await Sink.open({ file: join(tempDir(), "log"), queueBytes: 10, warn() {} });
+  sink.write("123456789\n");
+  expect(sink.accepting).toBe(true);
+  sink.write("\n");
+  expect(sink.accepting).toBe(false);
+  await expect.poll(() => sink.accepting).toBe(true);
+  await sink.close();
 });
 
 describe("rotation", () => {

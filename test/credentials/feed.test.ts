@@ -59,10 +59,11 @@ describe("sources", () => {
     expect(await valueOf(await openShop({ secret: { file: "~/token" } }))).toBe(secret);
   });
 
-  test("a command that hangs is stopped", async () => {
-    await expect(
-      openShop({ secret: node("setInterval(() => {}, 1000)") }, { limits: { secret_timeout_ms: 50 } }),
-    ).rejects.toThrow("secret_timeout_ms");
+  test("a slow command is waited for up to secret_timeout_ms, and then stopped", async () => {
+    const slow = node(`setTimeout(console.log, 300, ${JSON.stringify(secret)})`);
+    const open = (secret_timeout_ms) => openShop({ secret: slow }, { limits: { secret_timeout_ms } });
+    expect(await valueOf(await open(20_000))).toBe(secret);
+    await expect(open(299)).rejects.toThrow("secret_timeout_ms");
   });
 
   test("a secret written in the settings is refused without being repeated", () => {

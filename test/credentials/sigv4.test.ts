@@ -78,7 +78,8 @@ test.each([
   ["sigv4", "STREAMING-UNSIGNED-PAYLOAD-TRAILER", "hello", { payload: "STREAMING-UNSIGNED-PAYLOAD-TRAILER" }],
   ["sigv4", "STREAMING-AWS4-HMAC-SHA256-PAYLOAD", "hello", FAILED],
   ["sigv4", sha256("over the limit"), "over the limit", { payload: sha256("over the limit") }],
-  ["sigv4", undefined, "over the limit", { status: 403, hint: expect.stringContaining("signed_body_bytes") }],
+  ["sigv4", undefined, "ten bytes!", { payload: sha256("ten bytes!") }],
+  ["sigv4", undefined, "eleven byte", { status: 403, hint: expect.stringContaining("signed_body_bytes") }],
   ["sigv4:body", "UNSIGNED-PAYLOAD", streamOf(["hel", "lo"]), { payload: sha256("hello") }],
   ["sigv4:no_body", sha256("hello"), "hello", { payload: "UNSIGNED-PAYLOAD" }],
 ])("%s with the client's hash %s chooses the payload hash", async (mode, claim, body, expected) => {

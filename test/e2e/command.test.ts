@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { dial, open, request } from "../support/client.ts";
 import { tempDir } from "../support/files.ts";
@@ -122,6 +123,7 @@ describe("stopping", () => {
     const { proxy, body, refusing } = await withOpenRequest("limits.shutdown_timeout_ms = 600000");
     proxy.child.kill("SIGINT");
     await expect.poll(refusing).toBe(true);
+    await delay(300);
     expect([await proxy.stop(), await body]).toEqual([0, "cut"]);
   });
 });

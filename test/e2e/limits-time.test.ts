@@ -7,9 +7,11 @@ import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { Identifier } from "../../src/identity/identifier.ts";
 import { defineMiddleware } from "../../src/sdk/index.ts";
 import { Resolver } from "../../src/upstream/resolver.ts";
+import { openRegistry } from "../middleware/rig.ts";
 import { dial, open, overHttp2, record, request, webSocket, whole } from "../support/client.ts";
 import { stopClock } from "../support/clock.ts";
 import { listen } from "../support/origin.ts";
+import { startService } from "../support/service.ts";
 import { startSite, times } from "../support/site.ts";
 
 const LIMIT = 7000;
@@ -189,6 +191,28 @@ describe("origins", () => {
 });
 
 describe("middleware", () => {
+  test.each([
+    [0, "open"],
+    [1, "refused"],
+  ])("middleware_connect_timeout_ms, and %i ms more", async (more, outcome) => {
+    const service = await startService();
+    const held: Socket[] = [];
+    const gate = await listen(createServer((socket) => held.push(socket)));
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "Date"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const table = service.table("guard", { grpc_endpoint: `http://127.0.0.1:${gate.port}`, timeout: "10ms" });
+    // The first call has 10 ms of its own after the wait for a connection.
+    const opening = openRegistry([table], { limits: { middleware_connect_timeout_ms: LIMIT } }).then(
+      () => "open",
+      () => "refused",
+    );
+    while (held.length === 0) await delay(5);
+    await vi.advanceTimersByTimeAsync(LIMIT + 9 + more);
+    await delay(20);
+    held[0].pipe(connect(Number(new URL(service.endpoint).port), "127.0.0.1").on("error", () => {})).pipe(held[0]);
+    expect(await opening).toBe(outcome);
+  });
+
   test("middleware_chain_timeout_ms", async () => {
     const guard = defineMiddleware({
       name: "slow",

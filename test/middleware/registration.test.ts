@@ -141,7 +141,7 @@ describe("start-up", () => {
     const [dead, silent] = await Promise.all([startService(), startService({ answer: () => [] })]);
     dead.kill();
     const tables = [dead.table("dead"), silent.table("silent", { timeout: "50ms" })];
-    await expect(openRegistry(tables, { limits: { middleware_connect_timeout_ms: 50 } })).rejects.toMatchObject({
+    await expect(openRegistry(tables, { limits: { middleware_connect_timeout_ms: 1000 } })).rejects.toMatchObject({
       problems: [
         { message: expect.stringMatching(/service dead at http.*ECONNREFUSED/) },
         { message: expect.stringMatching(/service silent .*timeout of 50 ms/) },
@@ -306,7 +306,7 @@ describe("over TLS", () => {
       return openRegistry(
         [service.table("guard", { grpc_endpoint: service.endpoint.replace("localhost", "127.0.0.1") })],
         {
-          limits: { middleware_connect_timeout_ms: 100 },
+          limits: { middleware_connect_timeout_ms: 1000 },
           systemRoots: () => readFile(table.tls_ca_cert_path, "utf8"),
         },
       );
@@ -319,7 +319,7 @@ describe("over TLS", () => {
     vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
     onTestFinished(() => void vi.unstubAllEnvs());
     const service = await startService((await secured()).script);
-    const opening = openRegistry([service.table("guard")], { limits: { middleware_connect_timeout_ms: 100 } });
+    const opening = openRegistry([service.table("guard")], { limits: { middleware_connect_timeout_ms: 1000 } });
     await expect(opening).rejects.toMatchObject(refusedWith(/certificate/));
   });
 
@@ -327,7 +327,7 @@ describe("over TLS", () => {
     const { script, table, dir } = await secured({ answer: amend("describe", { expectedAudience: "urn:other" }) });
     const service = await startService(script);
     const open = (extra: Wire, on = service) =>
-      openRegistry([on.table("guard", extra)], { limits: { middleware_connect_timeout_ms: 100 } });
+      openRegistry([on.table("guard", extra)], { limits: { middleware_connect_timeout_ms: 1000 } });
     await expect(open({})).rejects.toMatchObject(refusedWith(/certificate/));
     await expect(open(table)).rejects.toMatchObject(refusedWith(/expects the audience "urn:other"/));
     await expect(open({ ...table, audience: "openshell-gateway:openshell" })).rejects.toMatchObject(
