@@ -23,6 +23,8 @@ export class Scavenger {
 }
 
 function collector(): Collect {
+  // Buffers that wait for a background thread to free them still count towards the next full collection.
+  setFlagsFromString("--no-concurrent-array-buffer-sweeping");
   if (globalThis.gc) return globalThis.gc;
   setFlagsFromString("--expose-gc");
   const collect = runInNewContext("gc") as Collect;
