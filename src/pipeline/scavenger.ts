@@ -5,7 +5,7 @@ import { runInNewContext } from "node:vm";
 const BULK_CHUNK_BYTES = 8 * 1024;
 const COLLECT_EVERY_BYTES = 4 * 1024 * 1024;
 
-type Collect = (options: { type: "minor" }) => void;
+type Collect = (options: { type: "minor" }) => unknown;
 
 /**
  * Frees the buffers of bulk transfers while they are young. They lie outside the heap and so never fill it, and V8 would
