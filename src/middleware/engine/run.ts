@@ -77,7 +77,11 @@ export class StageRun {
     const code = timeoutMs <= remainingMs ? "middleware_timeout" : "middleware_chain_timeout";
     return new Promise<T>((resolve, reject) => {
       // Timers run before sockets are read. If the delay was ours, an answer that is already here still counts.
-      const expire = (): void => void setImmediate(reject, new StageFailure(code));
+      const expire = (): void => {
+        // A timer can fire a little early by this clock, which must not leave the next stage a sliver of time.
+        if (code === "middleware_chain_timeout") scope.remainingMs = 0;
+        setImmediate(reject, new StageFailure(code));
+      };
       timer = setTimeout(expire, Math.min(timeoutMs, remainingMs));
       answer.then((value) => resolve(checked(value))).catch(reject);
     }).finally(() => {
