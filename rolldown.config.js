@@ -8,7 +8,7 @@ export default defineConfig({
   platform: "node",
   logLevel: "warn",
   // Large libraries that are loaded only on first use gain nothing from it.
-  external: /^(@grpc|@smithy|graphql|prom-client|protobufjs|undici)\b/,
+  external: /^(@grpc|@prometheus-io|@smithy|graphql|protobufjs|undici)\b/,
   // npm sets this bit only when it installs or links, and a rebuild would lose it.
   plugins: [{ name: "executable", writeBundle: ({ dir }) => chmodSync(`${dir}/sallyport.cjs`, 0o755) }],
   output: {

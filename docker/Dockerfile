@@ -1,10 +1,10 @@
 # From the repository's root: docker build -f docker/Dockerfile -t sallyport .
-FROM node:24-alpine AS build
+FROM node:26-alpine AS build
 WORKDIR /source
 COPY . .
 RUN docker/assemble /opt/sallyport
 
-FROM node:24-alpine
+FROM node:26-alpine
 COPY --from=build /opt/sallyport /opt/sallyport
 # A new volume takes its owner from the folder that it covers.
 RUN ln -s /opt/sallyport/dist/bin/sallyport.cjs /usr/local/bin/sallyport \

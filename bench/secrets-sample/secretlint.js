@@ -1,10 +1,12 @@
 import { lintSource } from "@secretlint/core";
-import { creator } from "@secretlint/secretlint-rule-preset-recommend";
+import { presetRecommend } from "@secretlint/core/builtin/recommend";
 
 // secretlint marks every step for its profiler, which then takes quadratic time over thousands of samples.
 performance.mark = () => {};
 
-const config = { rules: [{ id: "recommended", rule: creator }] };
+// The sample's tokens are random, so they carry no valid checksum.
+const rules = [{ id: "@secretlint/secretlint-rule-github", options: { checkChecksum: false } }];
+const config = { rules: [{ id: "recommended", rule: presetRecommend, rules }] };
 
 /** A second opinion, from rules that other people wrote. */
 export async function secretlintFinds(content) {

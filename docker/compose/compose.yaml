@@ -26,7 +26,7 @@ services:
 
   agent:
     # Put your agent's image and command here.
-    image: node:24
+    image: node:26
     command: [bash]
     user: "1000:1000"
     env_file:

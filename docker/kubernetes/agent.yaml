@@ -12,7 +12,7 @@ spec:
     seccompProfile: { type: RuntimeDefault }
   containers:
     - name: agent
-      image: node:24
+      image: node:26
       command: [sleep, infinity]
       envFrom:
         - secretRef: { name: agent-env }

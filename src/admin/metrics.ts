@@ -1,4 +1,4 @@
-import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { Counter, Gauge, Histogram, Registry } from "@prometheus-io/client";
 import type { Notify } from "../http/notice.ts";
 import { isFailure, type Refusal } from "../http/refusal.ts";
 import type { Note, Trace, TraceObserver } from "../http/trace.ts";
@@ -111,22 +111,32 @@ export class Metrics implements TraceObserver {
     return this.#names.has(name) ? name : "(other)";
   }
 
-  #counter(name: string, help: string, labelNames: string[]): Counter {
+  #counter<Label extends string>(name: string, help: string, labelNames: Label[]): Counter<Label> {
     return new Counter({ name: `sallyport_${name}`, help, labelNames, registers: [this.registry] });
   }
 
-  #histogram(name: string, help: string, labelNames: string[], buckets: number[]): Histogram {
+  #histogram<Label extends string>(
+    name: string,
+    help: string,
+    labelNames: Label[],
+    buckets: number[],
+  ): Histogram<Label> {
     return new Histogram({ name: `sallyport_${name}`, help, labelNames, buckets, registers: [this.registry] });
   }
 
   /** With `read`, the gauge is filled afresh at each scrape. */
-  #gauge(name: string, help: string, labelNames: string[], read?: (gauge: Gauge) => void): Gauge {
+  #gauge<Label extends string>(
+    name: string,
+    help: string,
+    labelNames: Label[],
+    read?: (gauge: Gauge<Label>) => void,
+  ): Gauge<Label> {
     const collect = (): void => {
       if (!read) return;
       gauge.reset();
       read(gauge);
     };
-    const gauge: Gauge = new Gauge({
+    const gauge: Gauge<Label> = new Gauge({
       name: `sallyport_${name}`,
       help,
       labelNames,

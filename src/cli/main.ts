@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import module from "node:module";
+import { enableCompileCache } from "node:module";
 import { join } from "node:path";
 import { Command } from "commander";
 import { VERSION } from "../config/version.ts";
@@ -13,9 +13,9 @@ import { register as middleware } from "./middleware.ts";
 import { register as run } from "./run.ts";
 import { register as serve } from "./serve.ts";
 
-// From Node 22 on, this shortens every start but the first. The cache is code, so it lies where only those who may change the
-// program can write; Node's default is the shared temporary folder.
-(module as { enableCompileCache?(dir: string): unknown }).enableCompileCache?.(join(import.meta.dirname, "cache"));
+// This shortens every start but the first. The cache is code, so it lies where only those who may change the program can
+// write; Node's default is the shared temporary folder.
+enableCompileCache(join(import.meta.dirname, "cache"));
 
 const program = new Command("sallyport")
   .description(

@@ -26,21 +26,18 @@ type Decoder = Transform & zlib.Zlib;
 type MakeDecoder = (firstByte: number) => Decoder;
 
 const OUTPUT = { chunkSize: 64 * 1024 };
-/** Parameter 100 is the log of the largest window: 8 MiB (RFC 9659), where the library would allow 128. */
-const ZSTD = { ...OUTPUT, params: { 100: 23 } };
+/** The largest window is 8 MiB (RFC 9659), where the library would allow 128. */
+const ZSTD = { ...OUTPUT, params: { [zlib.constants.ZSTD_d_windowLogMax]: 23 } };
 const MAX_CODINGS = 3;
 const GRPC_PREFIX_BYTES = 5;
 
-/** Absent before Node 22.15. */
-const { createZstdDecompress } = zlib as { createZstdDecompress?: (options: object) => Decoder };
-
-const DECODERS: ReadonlyMap<string, MakeDecoder | undefined> = new Map<string, MakeDecoder | undefined>([
+const DECODERS: ReadonlyMap<string, MakeDecoder> = new Map<string, MakeDecoder>([
   ["gzip", () => zlib.createGunzip(OUTPUT)],
   ["x-gzip", () => zlib.createGunzip(OUTPUT)],
   // Some servers leave out the zlib wrapper, whose first byte names method 8, and clients accept that.
   ["deflate", (first) => ((first & 0x0f) === 8 ? zlib.createInflate(OUTPUT) : zlib.createInflateRaw(OUTPUT))],
   ["br", () => zlib.createBrotliDecompress(OUTPUT)],
-  ["zstd", createZstdDecompress && (() => createZstdDecompress(ZSTD))],
+  ["zstd", () => zlib.createZstdDecompress(ZSTD)],
 ]);
 
 /** gRPC compresses message by message, inside any content coding. */
@@ -54,7 +51,7 @@ export function contentCodings(headers: HeaderList): string[] {
 }
 
 export function canDecode(codings: readonly string[]): boolean {
-  return codings.length <= MAX_CODINGS && codings.every((coding) => DECODERS.get(coding) || GRPC_CODINGS.has(coding));
+  return codings.length <= MAX_CODINGS && codings.every((coding) => DECODERS.has(coding) || GRPC_CODINGS.has(coding));
 }
 
 /** The headers of a message whose body has been decoded. */

@@ -73,7 +73,7 @@ export class Identifier {
     // An embedding application's loaders and flags are not meant for this thread, and neither are its secrets.
     const worker = new Worker(file, { workerData, execArgv: [], env: {}, resourceLimits: SMALL_HEAP });
     worker.on("message", ({ id, finding }: Answer) => this.#settle(id, this.#pins.check(finding)));
-    worker.on("error", (error) => {
+    worker.on("error", (error: Error) => {
       if (this.#worker === worker) void this.#stop(`the search failed (${error.message})`);
     });
     worker.unref();

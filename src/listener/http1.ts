@@ -1,4 +1,4 @@
-import { IncomingMessage, ServerResponse, createServer, type Server } from "node:http";
+import { ServerResponse, createServer, type IncomingMessage, type Server } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { parseAuthority, type Authority } from "../http/authority.ts";
@@ -47,31 +47,19 @@ interface Served {
   last?: { readonly incoming: IncomingMessage; readonly outgoing: ServerResponse; readonly exchange: Exchange };
 }
 
-/** Node takes the socket from its parser for any `Upgrade`. Only a WebSocket handshake may have that. */
-class ProxyRequest extends IncomingMessage {
-  declare offersUpgrade: boolean | null;
-
-  get upgrade(): boolean {
-    if (!this.offersUpgrade) return false;
-    return this.method === "CONNECT" || isWebSocketHandshake(this.method ?? "", new HeaderList(this.rawHeaders));
-  }
-
-  set upgrade(offered: boolean | null) {
-    this.offersUpgrade = offered;
-  }
-}
-
 /** Serves HTTP/1 on connections, both those straight from a client and those inside a tunnel. */
 export class Http1Server {
   readonly #options: Http1Options;
   readonly #server: Server;
   readonly #served = new WeakMap<Duplex, Served>();
+  /** Requests whose offer of an upgrade was not taken up. */
+  readonly #declined = new WeakSet<IncomingMessage>();
 
   constructor(options: Http1Options) {
     this.#options = options;
     // This server never listens, and all of its own timeouts and replies are off: ours are explained and audited.
     const server = createServer({
-      IncomingMessage: ProxyRequest,
+      shouldUpgradeCallback: (incoming) => this.#takesUpgrade(incoming),
       maxHeaderSize: options.limits.head_bytes + 1,
       insecureHTTPParser: false,
       requireHostHeader: false,
@@ -119,7 +107,7 @@ export class Http1Server {
     const invite = expectsContinue ? (): void => outgoing.writeContinue() : undefined;
 
     // After an upgrade offer that is not taken up, Node drops whatever else came in the same read.
-    if (!upgrades && (incoming as ProxyRequest).offersUpgrade) [served.spent, outgoing.shouldKeepAlive] = [true, false];
+    if (this.#declined.has(incoming)) [served.spent, outgoing.shouldKeepAlive] = [true, false];
 
     const stranger = connection.tunnel ? undefined : this.#authenticate(connection, headers);
     const exchange = connection.begin(upgrades ? "websocket" : "request", inflow);
@@ -154,6 +142,13 @@ export class Http1Server {
       const limit = tooMany ? "streams_per_connection" : "head_bytes";
       connection.endAll(overLimit(429, "too_many_requests", detail, limits, limit));
     }
+  }
+
+  /** Only a WebSocket handshake may take the socket from its parser. It has no body, so Node hands over the socket itself. */
+  #takesUpgrade(incoming: IncomingMessage): boolean {
+    if (isWebSocketHandshake(incoming.method ?? "", new HeaderList(incoming.rawHeaders))) return true;
+    this.#declined.add(incoming);
+    return false;
   }
 
   #upgrade(incoming: IncomingMessage, socket: Duplex, early: Buffer): void {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { AuditLog } from "../../src/audit/log.ts";
 import type { Notice } from "../../src/http/notice.ts";
@@ -199,7 +199,7 @@ describe("refusals past a client's rate", () => {
 });
 
 test("any text comes back as it was, from one line of printable ASCII", async () => {
-  const texts = [HOSTILE, ...fc.sample(fc.string({ unit: "binary" }), { seed: 1, numRuns: 90 })];
+  const texts = [HOSTILE, ...(await fc.sample(fc.string({ unit: "binary" }), { seed: 1, numRuns: 90 }))];
   const { log, file } = await openLog();
   for (const text of texts) {
     makeTrace(log, {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Scrubber } from "../../src/credentials/scrubber.ts";
 import { Secret } from "../../src/credentials/secret.ts";
@@ -41,9 +41,9 @@ const anySecret = fc
   .filter((text) => text.trim() === text);
 
 describe("scrubbing a stream", () => {
-  test("masks any secret in any encoding, however the stream is cut, and keeps the length", () => {
+  test("masks any secret in any encoding, however the stream is cut, and keeps the length", async () => {
     const padding = fc.nat(300).map((length) => "\n".repeat(length));
-    fc.assert(
+    await fc.assert(
       fc.property(anySecret, encodingName, padding, padding, cuts, (secret, name, before, after, points) => {
         const input = Buffer.from(before + ENCODINGS[name](secret) + after);
         const { open } = watch(secret);
@@ -58,7 +58,7 @@ describe("scrubbing a stream", () => {
     );
   });
 
-  test("changes no byte of a stream that holds only parts of the secret", () => {
+  test("changes no byte of a stream that holds only parts of the secret", async () => {
     const secret = token();
     const { open, notes } = watch(secret);
     const nearMiss = fc
@@ -68,7 +68,7 @@ describe("scrubbing a stream", () => {
       nearMiss.map((text) => Buffer.from(`${text}\n`)),
       fc.uint8Array({ maxLength: 200 }).map((bytes) => Buffer.from(bytes)),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(part), nearMiss, cuts, (parts, last, points) => {
         const input = Buffer.concat([Buffer.from("\n"), ...parts, Buffer.from(last)]);
         expect(stream(open(), cut(input, points)).equals(input)).toBe(true);
@@ -87,12 +87,12 @@ describe("scrubbing a stream", () => {
     expect(scrubber.push(Buffer.from("!\n\n")).toString()).toBe(`${secret.slice(0, 9)}!\n\n`);
   });
 
-  test("treats a right guess at more of the secret just as a wrong one, in every encoding", () => {
+  test("treats a right guess at more of the secret just as a wrong one, in every encoding", async () => {
     const hex = (length: number) =>
       fc.string({ unit: fc.constantFrom(..."0123456789abcdef".split("")), minLength: length, maxLength: length });
     const ending = fc.constantFrom("", "!", " ", "\n", "0".repeat(50), "0".repeat(500));
     const start = fc.constantFrom("tok", "a/+", 'é"!');
-    fc.assert(
+    await fc.assert(
       fc.property(
         start,
         hex(24),

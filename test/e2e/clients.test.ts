@@ -93,7 +93,7 @@ async function npmInstall(): Promise<Job> {
 }
 
 async function pipInstall(): Promise<Job> {
-  const wheel = execFileSync("python3.13", [join(PEERS, "make_wheel.py")]);
+  const wheel = execFileSync("python3", [join(PEERS, "make_wheel.py")]);
   const file = "greeting-1.0-py3-none-any.whl";
   const { port } = await startOrigin(
     serving(() => ({
@@ -104,8 +104,8 @@ async function pipInstall(): Promise<Job> {
   return {
     port,
     endpoint: READ_ONLY,
-    script: `PIP_CONFIG_FILE=/dev/null python3.13 -m pip install -qq --disable-pip-version-check --index-url $URL/simple \
-      --target site greeting && cd site && python3.13 -c 'import greeting; print(greeting.TEXT)'`,
+    script: `PIP_CONFIG_FILE=/dev/null python3 -m pip install -qq --disable-pip-version-check --index-url $URL/simple \
+      --target site greeting && cd site && python3 -c 'import greeting; print(greeting.TEXT)'`,
     prints: "hello from a wheel\n",
   };
 }
@@ -140,7 +140,7 @@ async function redis(): Promise<Job> {
 }
 
 const python = (library: string) =>
-  fetches(`python3.13 -c 'import os, ${library}; print(${library}.get(os.environ["URL"]).text, end="")'`);
+  fetches(`python3 -c 'import os, ${library}; print(${library}.get(os.environ["URL"]).text, end="")'`);
 
 const GET = "HTTPS GET";
 
@@ -150,9 +150,9 @@ const CLIENTS: Client[] = [
   { name: "wget", work: GET, route: "variables", tools: ["wget"], job: fetches("wget -qO- $URL") },
   { name: "git", work: "Clone, and push 3 MB", route: "variables", tools: ["git"], job: cloneAndPush },
   { name: "npm", work: "Install a scoped package", route: "variables", tools: ["npm", "tar"], job: npmInstall },
-  { name: "pip", work: "Install a wheel", route: "variables", tools: ["python3.13"], job: pipInstall },
-  { name: "Python 3.13 requests", work: GET, route: "variables", tools: ["python3.13"], job: python("requests") },
-  { name: "Python 3.13 httpx", work: GET, route: "variables", tools: ["python3.13"], job: python("httpx") },
+  { name: "pip", work: "Install a wheel", route: "variables", tools: ["python3"], job: pipInstall },
+  { name: "Python 3.15 requests", work: GET, route: "variables", tools: ["python3"], job: python("requests") },
+  { name: "Python 3.15 httpx", work: GET, route: "variables", tools: ["python3"], job: python("httpx") },
   { name: "Node fetch", work: GET, route: "capture", tools: [], job: fetches(`NODE_USE_ENV_PROXY=0 node -e 'fetch(process.env.URL).then((reply) => reply.text()).then((text) => process.stdout.write(text))'`) },
   { name: "Node ws", work: "Echo over WSS", route: "capture", tools: [], job: webSocket },
   { name: "Go net/http", work: GET, route: "variables", tools: ["go"], job: fetches("./fetch $URL") },
@@ -163,10 +163,10 @@ const CLIENTS: Client[] = [
 /** A version manager's shim for Python may be there with no such version behind it, or without the libraries. */
 function isUsable({ tools }: Client) {
   if (!needs(...tools)) return false;
-  if (!tools.includes("python3.13")) return true;
+  if (!tools.includes("python3")) return true;
   const options = { env: { PATH: process.env.PATH, HOME: "/nonexistent" } };
-  const { status } = spawnSync("python3.13", ["-c", "import httpx, pip, requests"], options);
-  return available("python3.13 with pip, requests and httpx", status === 0);
+  const { status } = spawnSync("python3", ["-c", "import httpx, pip, requests"], options);
+  return available("python3 with pip, requests and httpx", status === 0);
 }
 
 describe.runIf(canConfine)("under run", () => {

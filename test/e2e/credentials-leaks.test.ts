@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Readable } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { cut, encodingName, ENCODINGS, leaks } from "../credentials/echoes.ts";
@@ -72,7 +72,7 @@ path = "/bot{credential}"`,
 }
 
 test("an echo, however it is encoded, compressed and split, reaches neither client, middleware, log nor operator", async () => {
-  const plans = fc.sample(
+  const plans = await fc.sample(
     fc.record({
       encoding: encodingName,
       coding: fc.constantFrom(...Object.keys(CODINGS)),

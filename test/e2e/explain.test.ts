@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { loadSettings } from "../../src/config/settings.ts";
 import { explain } from "../../src/proxy/explain.ts";
@@ -138,7 +138,7 @@ test("explain and the live proxy agree", async () => {
   });
 
   const outcomes = new Set();
-  const agree = fc.asyncProperty(requests, async ({ scheme, host, method, path, query, content }) => {
+  const agree = fc.property(requests, async ({ scheme, host, method, path, query, content }) => {
     const url = `${scheme}://${host}:${origins[scheme].port}/${path}${query}`;
     const body = method === "POST" ? Buffer.from(content) : undefined;
     const { refusal } = await explain({ method, url, headers: [], body, caller }, rules, settings);

@@ -6,8 +6,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { Client as GraphQLClient, fetchExchange } from "@urql/core";
 import { buildSchema, graphql } from "graphql";
-import { GraphQLClient } from "graphql-request";
 import { fetch, ProxyAgent } from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
@@ -83,21 +83,32 @@ test("a GraphQL client may query but not mutate, until the refusal's hint is pas
     startCommand,
     { protocol: "graphql", access: "read-only" },
     async (incoming, response) => {
-      const { query: source, variables: variableValues } = await json(incoming);
+      // This client sends a short query as a GET.
+      const { searchParams } = new URL(incoming.url, "https://origin.example");
+      const { query: source, variables: variableValues } =
+        incoming.method === "GET"
+          ? { query: searchParams.get("query"), variables: JSON.parse(searchParams.get("variables")) }
+          : await json(incoming);
       const result = await graphql({ schema, source, rootValue, variableValues });
       response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(result));
     },
   );
-  const client = new GraphQLClient(`${url}/graphql`, { fetch: fetchThrough(proxy) });
-  const refusalOf = (document) =>
-    client.request(document).then(
-      () => undefined,
-      (error) => JSON.parse(error.response.body),
-    );
-
-  expect(await client.request("query Stock($item: String) { stock(item: $item) }", { item: "tea" })).toEqual({
-    stock: 7,
+  const send = fetchThrough(proxy);
+  let body;
+  const client = new GraphQLClient({
+    url: `${url}/graphql`,
+    exchanges: [fetchExchange],
+    // It keeps nothing of a body that is not a GraphQL result.
+    fetch: async (target, init) => {
+      const response = await send(target, init);
+      body = await response.clone().json();
+      return response;
+    },
   });
+  const refusalOf = async (document) => ((await client.mutation(document, {})).error ? body : undefined);
+
+  const { data } = await client.query("query Stock($item: String) { stock(item: $item) }", { item: "tea" });
+  expect(data).toEqual({ stock: 7 });
   const refusal = await refusalOf("mutation { order }");
   expect(refusal).toMatchObject({
     error: "policy_denied",

@@ -50,7 +50,7 @@ describe("pumping", () => {
       () => false,
       () => true,
     );
-    return { failed, opened, ended, sent: String(stream.read() ?? "") };
+    return { failed, opened, ended, sent: String(stream.read(stream.readableLength) ?? "") };
   }
 
   test.each([

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import zlib from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Body } from "../../src/http/body.ts";
 import { contentCodings, decodeBody, decodedHeaders } from "../../src/http/coding.ts";
@@ -30,12 +30,12 @@ const CODERS = [
   ["deflate", zlib.deflateSync],
   ["deflate", zlib.deflateRawSync],
   ["br", (bytes: Buffer) => zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } })],
-  ...("zstdCompressSync" in zlib ? [["zstd", zlib.zstdCompressSync]] : []),
+  ["zstd", zlib.zstdCompressSync],
 ] as [string, (bytes: Buffer) => Buffer][];
 const corrupt = { refusal: { error: "corrupt_content_coding" } };
 
 test.each(CODERS)("%s decodes however the bytes are cut", async (coding, encode) => {
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.uint8Array({ maxLength: 300 }),
     fc.integer({ min: 1, max: 99 }),
     async (data, size) => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { formatTarget, parseTarget } from "../../src/http/target.ts";
@@ -78,9 +78,9 @@ describe("a request target", () => {
     expect(parse(sent)).toMatchObject({ canonical, path: sent });
   });
 
-  test("means the same when what is forwarded is parsed again", () => {
+  test("means the same when what is forwarded is parsed again", async () => {
     const piece = fc.constantFrom(..."/ / / . .. a b ; \\ % 2 e F %2e %2F %3B %25 %61 @ %40 [".split(" "));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(piece, { maxLength: 12 }), (pieces) => {
         const target = parse(`/${pieces.join("")}`);
         if (target.kind === "target") expect(parse(target.path)).toEqual(target);

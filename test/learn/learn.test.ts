@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { learn } from "../../src/learn/learn.ts";
@@ -211,7 +211,7 @@ test("the agent's text stays literal in every style of file", async () => {
   );
   const text = fc.array(piece, { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join(""));
   const style = fc.constantFrom(EMPTY, '{"version":1}', "{ version: 1, network_policies: {} }");
-  const property = fc.asyncProperty(style, text, text, text, async (start, name, path, host) => {
+  const property = fc.property(style, text, text, text, async (start, name, path, host) => {
     const program = `/bin/${name}`;
     const attempt = rest("GET", `/x/${path}`);
     const log = [event("host", [attempt], { program }), event("host", [], { host: `*${host}.a.example` })];

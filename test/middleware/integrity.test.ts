@@ -1,6 +1,6 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Middleware, Output, Stage } from "../../src/middleware/stage.ts";
 import { chunked, request, response, rig } from "./rig.ts";
@@ -54,7 +54,7 @@ test("whatever the stages and their failures, a message arrives exactly as sent 
     paced: fc.boolean(),
   });
   const outcomes = new Set<string>();
-  const property = fc.asyncProperty(fc.array(plans, { minLength: 1, maxLength: 4 }), message, async (stages, sent) => {
+  const property = fc.property(fc.array(plans, { minLength: 1, maxLength: 4 }), message, async (stages, sent) => {
     const chain = await rig(stages.map((plan) => ({ use: copier(plan), failOpen: plan.failOpen })));
     const text = sent.pieces.join("");
     const pieces = sent.coded ? [gzipSync(text).subarray(0, 12), gzipSync(text).subarray(12)] : sent.pieces;

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadPolicy } from "../../src/policy/load.ts";
@@ -188,7 +188,7 @@ describe("a refusal's hint, pasted in as it says", () => {
       "a.-",
     );
     await fc.assert(
-      fc.asyncProperty(host, path, executable, async (name, sent, file) => {
+      fc.property(host, path, executable, async (name, sent, file) => {
         const request = { host: name, caller: program(file) };
         const policy = await followHint(withEndpoints({}), (before) => ask(before, `PUT ${sent}`, request));
         expect(outcome(ask(policy, `PUT ${sent}`, request))).toBe("allow");
@@ -224,7 +224,7 @@ describe("a refusal's hint, pasted in as it says", () => {
     const body = { ...callTool("other").body, query: "mutation { star }" };
     let repaired = 0;
     await fc.assert(
-      fc.asyncProperty(entries, fc.constantFrom("/", "/a", "/a/b", "/a/b/c", "/b", "/c"), async (written, path) => {
+      fc.property(entries, fc.constantFrom("/", "/a", "/a/b", "/a/b/c", "/b", "/c"), async (written, path) => {
         let source = policyText(
           Object.fromEntries(written.map(([each, binary], n) => [`e${n}`, entry([each], [{ path: binary }])])),
         );

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseAuthority } from "../../src/http/authority.ts";
 import { escapeGlob, pathGlob, valueGlob } from "../../src/policy/glob.ts";
@@ -94,11 +94,11 @@ describe("host patterns", () => {
     expect(compileHostPattern(a).overlaps(compileHostPattern(b))).toBe(overlaps);
   });
 
-  test("are found through the index exactly as by trying each", () => {
+  test("are found through the index exactly as by trying each", async () => {
     const name = (...labels) =>
       fc.array(fc.constantFrom(...labels), { minLength: 1, maxLength: 4 }).map((all) => all.join("."));
     const pattern = name("a", "b", "ab", "*", "a*", "*b", "a*b", "**").map(compileEndpointHost);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(pattern, { maxLength: 8 }), name("a", "b", "ab"), pattern, (patterns, host, other) => {
         const index = new HostIndex(patterns.map((each, id) => ({ host: each, id })));
         const ids = (keep) => patterns.flatMap((each, id) => (keep(each) ? [id] : []));
@@ -163,9 +163,9 @@ describe("a rule's path", () => {
     expect(pathGlob("/*-*-*-*-*-*-*-*.tgz")(`/${"-".repeat(4000)}`)).toBe(false);
   });
 
-  test("is either refused at load or usable, and escaped text matches only itself", () => {
+  test("is either refused at load or usable, and escaped text matches only itself", async () => {
     const pattern = fc.string({ unit: fc.constantFrom(...Array.from("ab/.*?[]{},\\!^-é")), maxLength: 8 });
-    fc.assert(
+    await fc.assert(
       fc.property(pattern, pattern, (one, other) => {
         expect([one, other].map(pathGlob(escapeGlob(one)))).toEqual([true, one === other]);
         compileSelector(one)(other);

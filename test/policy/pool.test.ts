@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bySpecificity, guards, selectEndpoint } from "../../src/policy/endpoint.ts";
 import { allow, ask, entry, HOST, load, outcome, policyText, program, withEndpoints } from "./support.ts";
@@ -39,7 +39,7 @@ describe("many endpoints and rules at one destination", () => {
     });
     const paths = fc.array(pathOf("a", "b", "ab", "", "*"), { minLength: 30, maxLength: 30 });
     await fc.assert(
-      fc.asyncProperty(fc.array(endpoint, { minLength: 12, maxLength: 16 }), paths, async (written, tried) => {
+      fc.property(fc.array(endpoint, { minLength: 12, maxLength: 16 }), paths, async (written, tried) => {
         const pool = await poolOf(
           ...written.map(({ path, rules }) => ({ path, protocol: "rest", rules: allow(...rules), deny_rules: rules })),
         );

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
@@ -214,7 +214,7 @@ describe("the spelling of a path", () => {
       parameters: fc.constantFrom("kept", "before decoding", "after decoding"),
     });
     let allowed = 0;
-    fc.assert(
+    await fc.assert(
       fc.property(paths, servers, (sent, habits) => {
         if (outcome(ask(policy, `GET ${sent}`)) !== "allow") return true;
         allowed++;

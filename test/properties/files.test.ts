@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { settingsSchema } from "../../src/config/schema.ts";
 import { parseToml } from "../../src/config/toml.ts";
@@ -38,7 +38,7 @@ test("a damaged policy loads, or gets an error at a line of the file", async () 
   const policies = readdirSync(folder)
     .filter((name) => name.endsWith(".yaml"))
     .map((name) => readFileSync(join(folder, name), "utf8").replace(/^ *#.*\n/gm, ""));
-  const property = fc.asyncProperty(damaged(fc.constantFrom(...policies), JUNK), async (text) => {
+  const property = fc.property(damaged(fc.constantFrom(...policies), JUNK), async (text) => {
     const { policy, problems } = await loadPolicy(text, "policy.yaml");
     if (policy) expect(problems.filter(({ severity }) => severity === "error")).toEqual([]);
     else expectLocatedError(problems, text);
@@ -65,7 +65,7 @@ max_payload_bytes = 1024
 timeout = "2s"
 `;
 
-test("damaged settings load, or get an error at a line of the file", () => {
+test("damaged settings load, or get an error at a line of the file", async () => {
   const problemsOf = (text: string) => {
     try {
       return validate(parseToml(text, "sallyport.toml"), settingsSchema).problems;
@@ -79,5 +79,5 @@ test("damaged settings load, or get an error at a line of the file", () => {
     const problems = problemsOf(text);
     if (problems.length > 0) expectLocatedError(problems, text);
   });
-  fc.assert(property, { seed: 2, numRuns: 1500 });
+  await fc.assert(property, { seed: 2, numRuns: 1500 });
 });

@@ -1,6 +1,6 @@
 import { createServer, type Socket } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { parseTarget, type Target } from "../../src/http/target.ts";
@@ -167,7 +167,7 @@ async function setUp() {
 
 test("well-framed requests arrive whole and in order, up to the first that is refused", async () => {
   const { arrivals, ambiguities, write, send } = await setUp();
-  const property = fc.asyncProperty(fc.array(sound, { minLength: 1, maxLength: 5 }), delivery, async (specs, how) => {
+  const property = fc.property(fc.array(sound, { minLength: 1, maxLength: 5 }), delivery, async (specs, how) => {
     const requests = specs.map((spec) => write(spec, how.tunnelled));
     await send(requests.map(({ wire }) => wire).join(""), how);
     const refused = specs.findIndex(({ folder }) => folder === "shut");
@@ -186,7 +186,7 @@ test("however requests are framed or damaged, the origin sees exactly those that
       const text = fc.constant(specs.map((spec) => write(spec, how.tunnelled).wire).join(""));
       return fc.tuple(fc.oneof(text, text, damaged(text, junk)), fc.constant(how));
     });
-  const property = fc.asyncProperty(script, async ([text, how]) => {
+  const property = fc.property(script, async ([text, how]) => {
     const before = arrivals.length;
     await send(text, how);
     expect(ambiguities.splice(0)).toEqual([]);

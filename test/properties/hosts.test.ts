@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { canonicalHost, formatAuthority, parseAuthority } from "../../src/http/authority.ts";
 import { classifyAddress, inRanges, parseRange } from "../../src/policy/addresses.ts";
@@ -14,7 +14,7 @@ const authorities = fc.oneof(
   fc.ipV6().map((address) => `[${address}]:8443`),
 );
 
-test("an accepted authority has one spelling, and a URL parser finds the same host in it", () => {
+test("an accepted authority has one spelling, and a URL parser finds the same host in it", async () => {
   const property = fc.property(authorities, (text) => {
     const authority = parseAuthority(text, 443);
     if (!authority) return;
@@ -24,7 +24,7 @@ test("an accepted authority has one spelling, and a URL parser finds the same ho
     expect(parseAuthority(text.toUpperCase(), 443)).toEqual(authority);
     expect(new URL(`https://${formatAuthority(authority)}`).host).toBe(formatAuthority(authority, "https"));
   });
-  fc.assert(property, { seed: 1, numRuns: 5000 });
+  await fc.assert(property, { seed: 1, numRuns: 5000 });
 });
 
 const octet = fc.nat(255);
@@ -35,7 +35,7 @@ const ipv4 = fc.tuple(
   octet,
 );
 
-test("an IPv4 address is judged by its value, however it is spelt or wrapped", () => {
+test("an IPv4 address is judged by its value, however it is spelt or wrapped", async () => {
   const property = fc.property(ipv4, ([a, b, c, d]) => {
     const plain = `${a}.${b}.${c}.${d}`;
     const value = ((a * 256 + b) * 256 + c) * 256 + d;
@@ -50,10 +50,10 @@ test("an IPv4 address is judged by its value, however it is spelt or wrapped", (
     }
     if (a === 0 || a === 127 || a >= 224 || (a === 169 && b === 254)) expect(classifyAddress(plain)).toBe("blocked");
   });
-  fc.assert(property, { seed: 2, numRuns: 1000 });
+  await fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
-test("a range holds the same addresses as it does for node:net", () => {
+test("a range holds the same addresses as it does for node:net", async () => {
   const v4 = ipv4.map((parts) => parts.join("."));
   const v6 = fc
     .array(fc.constantFrom("1", "8000", "fd00", "ffff"), { minLength: 8, maxLength: 8 })
@@ -65,10 +65,10 @@ test("a range holds the same addresses as it does for node:net", () => {
     reference.addSubnet(base, length, family);
     expect(inRanges(address, [parseRange(`${base}/${length}`)!])).toBe(reference.check(address, family));
   });
-  fc.assert(property, { seed: 3, numRuns: 2000 });
+  await fc.assert(property, { seed: 3, numRuns: 2000 });
 });
 
-test("a wildcard never matches outside its domain", () => {
+test("a wildcard never matches outside its domain", async () => {
   const hosts = pieces(["a", "bad", ".", ".", "-", "shop", ".shop.example", "shop.example", "shopxexample"], 5);
   const [one, many] = ["*.shop.example", "**.shop.example"].map(compileHostPattern);
   const property = fc.property(hosts, (text) => {
@@ -77,5 +77,5 @@ test("a wildcard never matches outside its domain", () => {
     const inside = host.endsWith(".shop.example");
     expect([one.matches(host), many.matches(host)]).toEqual([inside && host.split(".").length === 3, inside]);
   });
-  fc.assert(property, { seed: 4, numRuns: 3000 });
+  await fc.assert(property, { seed: 4, numRuns: 3000 });
 });

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/http/limits.ts";
 import { percentDecode } from "../../src/http/placeholder.ts";
@@ -40,10 +40,10 @@ test("a path that is allowed under /public stays there for servers that read it 
       expect(resource).not.toBe("/public/admin");
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 10_000 });
+  await fc.assert(property, { seed: 1, numRuns: 10_000 });
 });
 
-test("a query that is accepted has the values that URLSearchParams finds", () => {
+test("a query that is accepted has the values that URLSearchParams finds", async () => {
   const property = fc.property(
     pieces(["a", "b", "=", "=", "&", "&", "+", ";", "%", "%26", "%3D", "%2B", "%C3%A9", "%FF"]),
     (text) => {
@@ -53,10 +53,10 @@ test("a query that is accepted has the values that URLSearchParams finds", () =>
       expect(query).toEqual(new Map([...reference.keys()].map((key) => [key, reference.getAll(key)])));
     },
   );
-  fc.assert(property, { seed: 2, numRuns: 2000 });
+  await fc.assert(property, { seed: 2, numRuns: 2000 });
 });
 
-test("JSON is refused exactly when an object repeats a key, however the key is escaped", () => {
+test("JSON is refused exactly when an object repeats a key, however the key is escaped", async () => {
   const key = fc.constantFrom('"a"', '"\\u0061"', '"b"', '":"', '"\\""', '"\\\\"', '"__proto__"');
   const { value } = fc.letrec<{ value: { text: string; repeats: boolean } }>((tie) => ({
     value: fc.oneof(
@@ -78,7 +78,7 @@ test("JSON is refused exactly when an object repeats a key, however the key is e
     if (repeats) expect(() => parseJson(Buffer.from(text))).toThrow("repeats a key");
     else expect(JSON.stringify(parseJson(Buffer.from(text)))).toBe(JSON.stringify(JSON.parse(text)));
   });
-  fc.assert(property, { seed: 3, numRuns: 2000 });
+  await fc.assert(property, { seed: 3, numRuns: 2000 });
 });
 
 test("a forbidden GraphQL field is found under any nesting of aliases and fragments, anywhere in a batch", async () => {
@@ -107,7 +107,7 @@ test("a forbidden GraphQL field is found under any nesting of aliases and fragme
     };
     expect([verdictOn("viewer"), verdictOn("payroll")]).toEqual(["allow", "refusal"]);
   });
-  fc.assert(property, { seed: 4, numRuns: 300 });
+  await fc.assert(property, { seed: 4, numRuns: 300 });
 });
 
 test("a damaged MCP call is either refused or still calls the allowed tool", async () => {
@@ -139,10 +139,10 @@ test("a damaged MCP call is either refused or still calls the allowed tool", asy
       .flatMap(({ params }) => Object.entries(params).filter(([key]) => /^name$/i.test(key)));
     expect(tools).toEqual([["name", "read"]]);
   });
-  fc.assert(property, { seed: 5, numRuns: 5000 });
+  await fc.assert(property, { seed: 5, numRuns: 5000 });
 });
 
-test("what a tunnel is taken to speak does not depend on where its first bytes are cut", () => {
+test("what a tunnel is taken to speak does not depend on where its first bytes are cut", async () => {
   const starts = pieces(
     ["GET", "GE", "POST", "P", "PRI", " ", " * HTTP/2.0", "/", "\x16", "\r\n", "SSH-2.0", "M-SEARCH"],
     4,
@@ -153,5 +153,5 @@ test("what a tunnel is taken to speak does not depend on where its first bytes a
       expect([undefined, classify(bytes)]).toContain(classify(bytes.subarray(0, length)));
     }
   });
-  fc.assert(property, { seed: 6, numRuns: 1000 });
+  await fc.assert(property, { seed: 6, numRuns: 1000 });
 });

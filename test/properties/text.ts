@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** Text joined from these pieces, which finds a parser's corners far sooner than random characters do. */
 export function pieces(choices: string[], maxLength = 8): fc.Arbitrary<string> {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { guard } from "../../examples/content-guard/guard.js";
 import { TermFilter } from "../../examples/content-guard/term-filter.js";
@@ -46,14 +46,14 @@ test.each([
   await expect(testMiddleware(guard, config)).rejects.toThrow(/terms|mode|other/);
 });
 
-test("the output does not depend on where a stream is cut", () => {
+test("the output does not depend on where a stream is cut", async () => {
   const word = (minLength) => fc.string({ unit: fc.constantFrom("a", "b"), minLength, maxLength: 4 });
   const run = (terms, chunks) => {
     const filter = new TermFilter(terms, "#");
     const steps = chunks.map((chunk, at) => filter.push(Buffer.from(chunk), at === chunks.length - 1));
     return [steps.map(({ output }) => output).join(""), steps.flatMap(({ matches }) => matches).length];
   };
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(word(1), { minLength: 1, maxLength: 3 }),
       fc.array(word(0), { minLength: 1 }),

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import protobuf from "protobufjs";
 import { expect, test } from "vitest";
 import * as wire from "../../../src/middleware/generated/messages.ts";
@@ -66,8 +66,8 @@ test.each(["1201ff", "120561"])("the broken string in %s does not decode", (byte
   expect(() => wire.HttpRequestResult.decode(hex(bytes))).toThrow();
 });
 
-test("any JSON config survives the wire", () => {
-  fc.assert(
+test("any JSON config survives the wire", async () => {
+  await fc.assert(
     fc.property(fc.dictionary(fc.string(), fc.jsonValue(), { noNullPrototype: true }), (config) => {
       const bytes = wire.Struct.encode(toStruct(config)).finish();
       expect(fromStruct(wire.Struct.decode(bytes))).toEqual(config);

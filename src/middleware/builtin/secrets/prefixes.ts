@@ -25,7 +25,7 @@ export function unfinishedLiteral(literals: readonly string[]): (text: string, f
  */
 export function detectPrefixes(prefixes: ReadonlyMap<string, Follow>): Detector {
   const literals = [...prefixes.keys()].sort((a, b) => b.length - a.length);
-  const search = new RegExp(literals.map((literal) => literal.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"), "g");
+  const search = new RegExp(literals.map((literal) => RegExp.escape(literal)).join("|"), "g");
   const unfinished = unfinishedLiteral(literals);
 
   return (text, from, last, found) => {

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from "node:crypto";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fakeKeys, fakeTokens, leaks, seededBytes, SETTINGS } from "../../../../bench/secrets-sample/fakes.js";
 import { secretlintFinds } from "../../../../bench/secrets-sample/secretlint.js";
@@ -116,7 +116,7 @@ test("an ignored kind passes", () => {
   expect(scan(text, readConfig({ ignore: ["private_key"] })).counts).toEqual({ github: 1 });
 });
 
-test("the result does not depend on where the stream is cut", () => {
+test("the result does not depend on where the stream is cut", async () => {
   const config = readConfig({ terms: ["orion", "orion belt", "TOKEN"] });
   const piece = fc.oneof(
     fc.constantFrom(...tokens.map(({ text }) => text), ...keys.slice(3), keys[3].slice(0, 120)),
@@ -136,7 +136,7 @@ test("the result does not depend on where the stream is cut", () => {
       `openshell:resolve:env:${issued}`,
     ),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(piece, { maxLength: 8 }),
       fc.constantFrom(...Object.values(SETTINGS)),
