@@ -21,6 +21,6 @@ fi
 
 if [[ ! -d $peers/srt/node_modules/@anthropic-ai/sandbox-runtime ]]; then
   mkdir -p "$peers/srt"
-  npm install --silent --prefix "$peers/srt" @anthropic-ai/sandbox-runtime@0.0.78
+  npm install --silent --prefix "$peers/srt" @anthropic-ai/sandbox-runtime@0.0.84
 fi
 echo "The peers are installed."

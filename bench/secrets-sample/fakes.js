@@ -20,6 +20,8 @@ export function fakeTokens(seed) {
   const bytes = seededBytes(seed);
   const of = (alphabet, length) => [...bytes(length)].map((byte) => alphabet[byte % alphabet.length]).join("");
   const json = (value, encoding) => Buffer.from(JSON.stringify(value)).toString(encoding);
+  const jwt = () =>
+    `${json({ alg: "HS256" }, "base64url")}.${json({ sub: of(HEX, 20) }, "base64url")}.${of(URL_SAFE, 43)}`;
 
   return [
     ["age", "AGE-SECRET-KEY-1", of(UPPER + DIGITS, 58)],
@@ -27,13 +29,17 @@ export function fakeTokens(seed) {
     ["atlassian", "ATATT3", `${of(URL_SAFE, 177)}=${of(HEX.toUpperCase(), 8)}`],
     ["aws_key_id", "AKIA", of(`${UPPER}234567`, 16)],
     ["aws_secret_key", "aws_secret_access_key = ", of(BASE64, 40)],
+    ["aws_bedrock", "ABSKQmVkcm9ja0FQSUtleS", `${of(BASE64, 109)}=`],
+    ["aws_bedrock", `bedrock-api-key-${btoa("bedrock.amazonaws.com")}`, of(BASE64, 400)],
     ["azure_storage", "AccountKey=", `${of(BASE64, 86)}==`],
+    ["cloudflare", "cfut_", of(ALNUM, 40) + of(HEX, 8)],
     ["databricks", "dapi", of(HEX, 32)],
     ["digitalocean", "dop_v1_", of(HEX, 64)],
     ["docker", "dckr_pat_", of(URL_SAFE, 27)],
     ["doppler", "dp.pt.", of(ALNUM, 43)],
     ["figma", "figd_", of(URL_SAFE, 40)],
     ["github", "ghp_", of(ALNUM, 36)],
+    ["github", "ghs_", `${of(DIGITS, 7)}_${jwt()}`],
     ["github", "github_pat_", `${of(ALNUM, 22)}_${of(ALNUM, 59)}`],
     ["gitlab", "glpat-", of(URL_SAFE, 20)],
     ["google", "AIzaSy", of(URL_SAFE, 33)],
@@ -43,11 +49,7 @@ export function fakeTokens(seed) {
     ["grafana", "glc_", json({ o: of(DIGITS, 6), k: of(ALNUM, 24) }, "base64")],
     ["groq", "gsk_", of(ALNUM, 52)],
     ["huggingface", "hf_", of(LETTERS, 34)],
-    [
-      "jwt",
-      "",
-      `${json({ alg: "HS256" }, "base64url")}.${json({ sub: of(HEX, 20) }, "base64url")}.${of(URL_SAFE, 43)}`,
-    ],
+    ["jwt", "", jwt()],
     ["linear", "lin_api_", of(ALNUM, 40)],
     ["notion", "ntn_", of(DIGITS, 11) + of(ALNUM, 35)],
     ["npm", "npm_", of(ALNUM, 36)],
@@ -57,13 +59,22 @@ export function fakeTokens(seed) {
     ["openai", "sk-", `${of(ALNUM, 20)}${btoa("OpenAI")}${of(ALNUM, 20)}`],
     ["openrouter", "sk-or-v1-", of(HEX, 64)],
     ["perplexity", "pplx-", of(ALNUM, 48)],
+    ["postman", "PMAK-", `${of(HEX, 24)}-${of(HEX, 34)}`],
     ["pypi", "pypi-AgE", of(URL_SAFE, 170)],
     ["rubygems", "rubygems_", of(HEX, 48)],
     ["sendgrid", "SG.", `${of(ALNUM, 22)}.${of(ALNUM, 43)}`],
+    ["sentry", "sntryu_", of(HEX, 64)],
+    [
+      "sentry",
+      "sntrys_",
+      `${json({ iat: 1, url: "https://sentry.example", region_url: "https://sentry.example", org: of(LETTERS, 9) }, "base64")}_${of(BASE64, 43)}`,
+    ],
     ["shopify", "shpat_", of(HEX, 32)],
     ["slack", "xoxb-", `${of(DIGITS, 12)}-${of(DIGITS, 13)}-${of(ALNUM, 24)}`],
     ["slack", `https://hooks.slack.com/services/T${of(UPPER, 8)}/B${of(UPPER, 8)}/`, of(ALNUM, 24)],
     ["stripe", "sk_live_", of(ALNUM, 99)],
+    ["supabase", "sbp_", of(HEX, 40)],
+    ["supabase", "sb_secret_", `${of(ALNUM, 22)}_${of(ALNUM, 8)}`],
     ["tailscale", "tskey-auth-", `${of(ALNUM, 12)}-${of(ALNUM, 32)}`],
     ["vault", "hvs.", of(URL_SAFE, 91)],
     ["vercel", "vcp_", of(ALNUM, 56)],

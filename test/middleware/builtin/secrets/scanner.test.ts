@@ -28,7 +28,7 @@ test("the sample has every format", () => {
 // The formats and the sample have one author, so this guards against a mistake that both share.
 test("secretlint recognises the sample's tokens, for the kinds that it has rules for", async () => {
   const kinds =
-    "anthropic databricks docker figma github gitlab grafana groq huggingface linear notion npm onepassword openai sendgrid shopify slack vault vercel";
+    "anthropic aws_bedrock cloudflare databricks digitalocean docker doppler figma github gitlab grafana groq huggingface linear notion npm onepassword openai postman rubygems sendgrid sentry shopify slack stripe supabase tailscale vault vercel";
   for (const { kind, text } of tokens.filter((token) => kinds.split(" ").includes(token.kind))) {
     expect(await secretlintFinds(text), kind).toBe(true);
   }
