@@ -14,7 +14,7 @@ async function configure(lab) {
       // A name may resolve to loopback only if that address is listed too.
       allowedDomains: [`*.${DOMAIN}`, `127.0.0.1:${PORTS.http1}`],
       deniedDomains: [],
-      tlsTerminate: { caCertPath: ca.certFile, caKeyPath: ca.keyFile },
+      tlsTerminate: { caCertPath: ca.certFile, caKeyPath: ca.keyFile, maxTunnels: 4096 },
     },
     filesystem: { denyRead: [], allowWrite: ["."], denyWrite: [] },
     credentials: { envVars: [{ name: "BENCH_TOKEN", mode: "mask", injectHosts: [API_HOST, `*.${NEW_HOSTS_DOMAIN}`] }] },

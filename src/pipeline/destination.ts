@@ -6,7 +6,7 @@ import type { RequestHead } from "../http/message.ts";
 import type { Refusal } from "../http/refusal.ts";
 import type { Identifier } from "../identity/identifier.ts";
 import type { Chain } from "../middleware/chain.ts";
-import type { Admission } from "../policy/policy.ts";
+import type { Admission, Policy } from "../policy/policy.ts";
 import type { Route, Router } from "../upstream/router.ts";
 import type { Exchange, Link } from "./exchange.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -80,21 +80,15 @@ export class Gate {
     authority: Authority,
     request: RequestHead | undefined,
   ): Promise<{ caller: Caller | undefined; outcome: Destination | Refusal }> {
-    const { identifier, ignoreBinaries, showsCallers } = this.#options;
     let caller = link.caller && (await link.caller);
     for (;;) {
       const { snapshot } = this;
       const chain = snapshot.chains.select(authority.host);
-      const admission = snapshot.policy.admit(authority, caller, request);
-      // A refusal names the program too, so that its hint and `learn` can grant no more than is needed.
-      const wantsCaller =
-        snapshot.policy.needsCaller(authority) ||
-        (admission.kind === "admission" && chain?.needsCaller) ||
-        (!ignoreBinaries && (showsCallers || admission.kind === "refusal"));
-      if (wantsCaller && !caller) {
-        caller = await (link.caller ??= identifier.identify(link.socket));
+      if (!caller && this.#wantsCaller(snapshot.policy, authority, chain)) {
+        caller = await (link.caller ??= this.#options.identifier.identify(link.socket));
         continue;
       }
+      const admission = snapshot.policy.admit(authority, caller, request);
       if (admission.kind === "refusal") return { caller, outcome: admission };
       const credentials = snapshot.bindings.select(authority);
       return {
@@ -102,5 +96,13 @@ export class Gate {
         outcome: { kind: "destination", snapshot, authority, caller, admission, chain, credentials, route: undefined },
       };
     }
+  }
+
+  #wantsCaller(policy: Policy, authority: Authority, chain: Chain | undefined): boolean {
+    const { ignoreBinaries, showsCallers } = this.#options;
+    if (policy.needsCaller(authority) || (showsCallers && !ignoreBinaries)) return true;
+    // A refusal names the program too, so that its hint and `learn` can grant no more than is needed.
+    if (policy.endpointsFor(authority, undefined).length === 0) return !ignoreBinaries;
+    return chain?.needsCaller ?? false;
   }
 }
