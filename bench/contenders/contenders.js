@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { createSecureContext } from "node:tls";
 import { SECRET } from "../lab/names.js";
+import { trusting } from "../load/tunnel.js";
 import { mitmproxy } from "./mitmproxy.js";
 import { relay } from "./relay.js";
 import { sallyport } from "./sallyport.js";
@@ -33,7 +33,7 @@ export const direct = {
   cannot: [],
   missing: () => undefined,
   async start(lab) {
-    const trust = createSecureContext({ ca: readFileSync(lab.originCaFile) });
+    const trust = trusting(readFileSync(lab.originCaFile));
     return { pid: process.pid, port: undefined, trust, placeholder: SECRET, startMs: 0, stop: async () => {} };
   },
 };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
 import { DOMAIN, KEY_PATTERN, OPEN_HOST, PEERS, PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
 import { firstMissing, launch } from "../lab/processes.js";
+import { trusting } from "../load/tunnel.js";
 
 const MITMDUMP = join(PEERS, "mitmproxy/bin/mitmdump");
 const ADDON = join(ROOT, "bench/contenders/mitmproxy_addon.py");
@@ -37,6 +37,6 @@ export const mitmproxy = {
       core: PROXY_CORE,
       env,
     });
-    return { ...server, port, placeholder: "placeholder", trust: createSecureContext({ ca: ca.cert }) };
+    return { ...server, port, placeholder: "placeholder", trust: trusting(ca.cert) };
   },
 };

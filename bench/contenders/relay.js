@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
 import { openAuthority } from "../lab/authority.js";
 import { PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
 import { launch } from "../lab/processes.js";
+import { trusting } from "../load/tunnel.js";
 
 const SERVER = join(ROOT, "bench/relay/main.js");
 /** A ceiling should not be held down by garbage collection, except where memory is what is measured. */
@@ -26,6 +26,6 @@ export const relay = {
     const command = [node, ...heap, ...nodeFlags, SERVER, settings];
     const server = await launch(command, /ready/, { dir: lab.dir, core: PROXY_CORE });
     // It injects nothing, so the client sends the secret itself.
-    return { ...server, port, placeholder: SECRET, trust: createSecureContext({ ca: pem }) };
+    return { ...server, port, placeholder: SECRET, trust: trusting(pem) };
   },
 };

@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
 import { stringify } from "yaml";
 import { API_HOST, MIB, NEW_HOSTS_DOMAIN, OPEN_HOST, PORTS, PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
 import { execute, firstMissing, launch } from "../lab/processes.js";
+import { trusting } from "../load/tunnel.js";
 
 const CLI = join(ROOT, JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).bin.sallyport);
 const REGEX = { middleware: "openshell/regex" };
@@ -103,7 +103,7 @@ function credentials(lab) {
     await execute(unmeasured("init"), where);
     const variables = JSON.parse((await execute(unmeasured("env", "--format", "json"), where)).stdout);
     const ca = readFileSync(join(lab.dir, "sallyport/public/ca.pem"));
-    return { placeholder: variables.BENCH_TOKEN, trust: createSecureContext({ ca }) };
+    return { placeholder: variables.BENCH_TOKEN, trust: trusting(ca) };
   });
 }
 

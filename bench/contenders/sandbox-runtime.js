@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
 import { API_HOST, DOMAIN, NEW_HOSTS_DOMAIN, PEERS, PORTS, PROXY_CORE, ROOT, SECRET } from "../lab/names.js";
 import { execute, firstMissing, launch } from "../lab/processes.js";
+import { trusting } from "../load/tunnel.js";
 
 const PACKAGE = join(PEERS, "srt/node_modules/@anthropic-ai/sandbox-runtime");
 const HOST = join(ROOT, "bench/contenders/sandbox-runtime-host.js");
@@ -37,7 +37,7 @@ export const sandboxRuntime = {
     const server = await launch([lab.options.node, HOST, PACKAGE, setup], /ready (.*)\n/, where);
     const { port, token, placeholder } = JSON.parse(server.announced[1]);
     const login = `Basic ${btoa(`srt:${token}`)}`;
-    return { ...server, port, login, placeholder, trust: createSecureContext({ ca: ca.cert }) };
+    return { ...server, port, login, placeholder, trust: trusting(ca.cert) };
   },
   async runTrue(lab) {
     const { where } = await configure(lab);

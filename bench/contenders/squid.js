@@ -1,8 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createSecureContext } from "node:tls";
 import { API_HOST, DOMAIN, NEW_HOSTS_DOMAIN, PORTS, PROXY_CORE, SECRET } from "../lab/names.js";
 import { firstMissing, launch } from "../lab/processes.js";
+import { trusting } from "../load/tunnel.js";
 import { startIcap } from "./c-icap.js";
 
 const CERTIFICATE_HELPER = "/usr/lib/squid/security_file_certgen";
@@ -91,6 +91,6 @@ export const squid = {
     const command = ["squid", "-N", "-d", "1", "-n", `bench${port}`, "-f", file];
     const server = await launch(command, /Accepting SSL bumped/, { dir, core: PROXY_CORE });
     const stop = () => server.stop().then(() => rmSync(dir, { recursive: true }));
-    return { ...server, port, stop, placeholder: "placeholder", trust: createSecureContext({ ca: ca.cert }) };
+    return { ...server, port, stop, placeholder: "placeholder", trust: trusting(ca.cert) };
   },
 };

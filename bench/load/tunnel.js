@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { connect as connectTls } from "node:tls";
+import { connect as connectTls, createSecureContext } from "node:tls";
 
 /**
  * A running proxy, as the load sees it.
@@ -33,4 +33,9 @@ export async function openTunnel(proxy, host, port, protocol = "http/1.1") {
   const secure = connectTls({ socket, servername: host, secureContext: proxy.trust, ALPNProtocols: [protocol] });
   await once(secure, "secureConnect");
   return secure;
+}
+
+/** The load offers one group that every contender has, so that all do the same key exchange. */
+export function trusting(ca) {
+  return createSecureContext({ ca, ecdhCurve: "X25519" });
 }
