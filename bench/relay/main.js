@@ -7,7 +7,7 @@ import { openAuthority } from "../lab/authority.js";
 import { KEY_PATTERN, KIB } from "../lab/names.js";
 import { Upstream } from "./upstream.js";
 
-// At Node 20's default, a large body is paused and resumed for every TLS record.
+// At the default, a large body is paused and resumed for every few TLS records.
 setDefaultHighWaterMark(false, 256 * KIB);
 
 const { port, stateDir, originCaFile, setup, service } = JSON.parse(process.argv[2]);

@@ -1,5 +1,5 @@
 // The console's routes: its files, which hold no data, and the one feed behind the token.
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { extname } from "node:path";
@@ -34,7 +34,7 @@ export interface ConsoleOptions {
 }
 
 function digest(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
+  return hash("sha256", text, "buffer");
 }
 
 export async function consoleRoutes(options: ConsoleOptions, recorder: Recorder): Promise<[string, Route][]> {

@@ -1,4 +1,4 @@
-import { createHash, createPublicKey, randomBytes, sign, type KeyObject, type X509Certificate } from "node:crypto";
+import { createPublicKey, hash, randomBytes, sign, type KeyObject, type X509Certificate } from "node:crypto";
 import ipaddr from "ipaddr.js";
 import { isAddress } from "../http/authority.ts";
 import * as der from "./der.ts";
@@ -151,7 +151,7 @@ function publicKeyInfo(privateKey: KeyObject): der.Value {
 }
 
 function keyId(publicKey: der.Value): Buffer {
-  return createHash("sha256").update(der.encode(publicKey)).digest().subarray(0, 20);
+  return hash("sha256", der.encode(publicKey), "buffer").subarray(0, 20);
 }
 
 function extension(id: der.Value, value: der.Value): der.Value {

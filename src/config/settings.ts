@@ -158,7 +158,7 @@ function withAbsolutePaths<T extends object>(table: T, baseDir: string): T {
 
 function groupPins(pins: readonly { name: string; address: string }[]): Map<string, string[]> {
   const grouped = new Map<string, string[]>();
-  for (const { name, address } of pins) grouped.set(name, [...(grouped.get(name) ?? []), address]);
+  for (const { name, address } of pins) grouped.getOrInsert(name, []).push(address);
   return grouped;
 }
 

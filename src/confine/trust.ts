@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { StateFolder } from "../state/folder.ts";
@@ -68,5 +68,5 @@ function recordOf(file: string): string {
 
 function describe(bytes: Buffer): string {
   if (isUtf8(bytes) && bytes.length <= LARGEST_SHOWN) return new TextDecoder().decode(bytes);
-  return `${bytes.length} bytes with SHA-256 ${createHash("sha256").update(bytes).digest("hex")}\n`;
+  return `${bytes.length} bytes with SHA-256 ${hash("sha256", bytes)}\n`;
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { errorCode } from "../state/atomic.ts";
@@ -12,7 +12,7 @@ export function nameFor(path: string): string {
   const stem = basename(path)
     .replace(/[^\w-]+/g, "-")
     .slice(0, 32);
-  return `${stem}-${createHash("sha256").update(path).digest("hex").slice(0, 16)}`;
+  return `${stem}-${hash("sha256", path).slice(0, 16)}`;
 }
 
 /** The folder that is the command's home whenever it runs in this working directory. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import * as z from "zod";
 import type { StateFolder } from "../state/folder.ts";
 import type { Grant } from "./credential.ts";
@@ -90,7 +90,7 @@ export class Refresher implements Supplier {
     const { state } = this.#context;
     // Named after the configured token, so that a new sign-in starts afresh.
     const seed = JSON.stringify([this.#grant.url.href, form.client_id, form.refresh_token]);
-    const name = `tokens/${createHash("sha256").update(seed).digest("hex")}.json`;
+    const name = `tokens/${hash("sha256", seed)}.json`;
     const unlock = await state.lock(name);
     try {
       const last = await this.#latest(name);

@@ -45,7 +45,7 @@ export function findHolders(inodes: Iterable<string>, scope: Scope): Map<string,
     if (pid !== process.pid && pid !== scope.rootPid && worthSearching(pid)) search(pid);
   }
   // The proxy has thousands of descriptors, and is its own client only when an application embeds it.
-  if (scope.rootPid === undefined && [...holders.values()].some((found) => found.length === 0)) search(process.pid);
+  if (scope.rootPid === undefined && holders.values().some((found) => found.length === 0)) search(process.pid);
   return holders;
 }
 

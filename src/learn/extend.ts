@@ -79,7 +79,7 @@ async function tryPlans(
 
   const useless = new Set(plans.filter(({ need }) => size(unmet(need, policy)) === size(need)));
   for (const plan of useless) giveUp(plan, NO_RULE);
-  if ([...useless].every(({ edits }) => edits.length === 0)) return { text: extended, policy };
+  if (useless.values().every(({ edits }) => edits.length === 0)) return { text: extended, policy };
   return tryPlans(
     text,
     plans.filter((plan) => !useless.has(plan)),

@@ -53,9 +53,8 @@ function openingsOf(needs: readonly Need[], before: Policy, after: Policy): Open
   for (const { authority, caller } of needs) {
     if (namesHost({ policy: before, authority, caller }) || !namesHost({ policy: after, authority, caller })) continue;
     const destination = formatAuthority(authority);
-    const opening = found.get(destination) ?? { host: authority.host, programs: new Set() };
+    const opening = found.getOrInsert(destination, { host: authority.host, programs: new Set() });
     opening.programs.add(caller?.kind === "program" && !after.ignoreBinaries ? caller.executable : "every program");
-    found.set(destination, opening);
   }
   return [...found].map(([destination, { host, programs }]) => {
     const caution = isAddress(host) && classifyAddress(host) === "private" ? " (a private address)" : "";

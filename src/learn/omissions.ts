@@ -8,11 +8,10 @@ export class Omissions {
   readonly #places = new Map<string, Set<string>>();
 
   add(authority: Authority, reason: string): void {
-    const places = this.#places.get(reason) ?? new Set();
+    const places = this.#places.getOrInsert(reason, new Set());
     places.add(
       places.size < MOST_NAMED || places.has(formatAuthority(authority)) ? formatAuthority(authority) : "others",
     );
-    this.#places.set(reason, places);
   }
 
   notes(): Problem[] {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { decodeBasic } from "../http/placeholder.ts";
 import { refuse, type Refusal } from "../http/refusal.ts";
 
@@ -49,5 +49,5 @@ function bearerToken(authorization: string): string | undefined {
 }
 
 function digest(token: string): string {
-  return createHash("sha256").update(token).digest("base64");
+  return hash("sha256", token, "base64");
 }

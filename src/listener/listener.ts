@@ -97,7 +97,7 @@ export class Listener {
     const deadline = Date.now() + milliseconds;
     const busy = ({ exchanges, stream }: Connection): boolean => exchanges.size > 0 || stream.writableLength > 0;
     do await delay(this.#connections.size > 0 ? SHUTDOWN_POLL_MS : 0);
-    while ([...this.#connections].some(busy) && Date.now() < deadline && !hurry?.aborted);
+    while (this.#connections.values().some(busy) && Date.now() < deadline && !hurry?.aborted);
   }
 
   #accept(socket: Socket, trusted: boolean, captured?: Authority): void {

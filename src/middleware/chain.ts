@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { canDecode } from "../http/coding.ts";
 import type { HeaderList } from "../http/headers.ts";
 import type { Limits } from "../http/limits.ts";
@@ -48,9 +48,7 @@ export class Chains {
     const selected = this.configured.filter(({ entry }) => entry.selects(host));
     if (selected.length === 0) return undefined;
     const key = JSON.stringify(selected.map(({ entry }) => entry.key));
-    const chain = this.#chains.get(key) ?? new Chain(selected, this.#resources);
-    this.#chains.set(key, chain);
-    return chain;
+    return this.#chains.getOrInsertComputed(key, () => new Chain(selected, this.#resources));
   }
 }
 
@@ -74,7 +72,7 @@ export class Chain {
     this.entries = configured.map(({ entry }) => entry);
     this.needsCaller = configured.some(({ needsCaller }) => needsCaller);
     const meaning = this.entries.map(({ key, middleware, config, failOpen }) => [key, middleware, config, failOpen]);
-    this.fingerprint = createHash("sha256").update(JSON.stringify(meaning)).digest("base64");
+    this.fingerprint = hash("sha256", JSON.stringify(meaning), "base64");
 
     this.#request = links(configured, ["request"]);
     this.#response = links(configured, ["response"]);

@@ -77,9 +77,7 @@ export class Registry implements Resources {
   }
 
   budget(sandboxId: string): Budget {
-    let budget = this.#budgets.get(sandboxId);
-    if (!budget) this.#budgets.set(sandboxId, (budget = new Budget(this.limits)));
-    return budget;
+    return this.#budgets.getOrInsertComputed(sandboxId, () => new Budget(this.limits));
   }
 
   status(): { name: string; endpoint: string; up: boolean }[] {

@@ -9,7 +9,7 @@ type Collect = (options: { type: "minor" }) => unknown;
 
 /**
  * Frees the buffers of bulk transfers while they are young. They lie outside the heap and so never fill it, and V8 would
- * let tens of megabytes pile up and then answer with a full collection. On Node 24 that was half of a transfer's cost.
+ * let tens of megabytes pile up and then answer with a full collection.
  */
 export class Scavenger {
   #bytes = 0;

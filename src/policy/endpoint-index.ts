@@ -24,9 +24,7 @@ export class EndpointIndex {
     const groups = new Map<string, Group>();
     for (const [rank, { host, ports, programs }] of endpoints.entries()) {
       const key = JSON.stringify([host?.text, ports, programs.patterns]);
-      const group = groups.get(key) ?? { id: groups.size, host, ports, programs, ranks: [] };
-      groups.set(key, group);
-      group.ranks.push(rank);
+      groups.getOrInsert(key, { id: groups.size, host, ports, programs, ranks: [] }).ranks.push(rank);
     }
     this.#endpoints = endpoints;
     this.#groups = new HostIndex([...groups.values()]);

@@ -11,9 +11,8 @@ export class RuleSet {
     for (const rule of first) this.add(rule);
   }
 
-  add(rule: MatcherSpec): this {
+  add(rule: MatcherSpec): void {
     this.#rules.set(JSON.stringify(rule), rule);
-    return this;
   }
 
   list(): { allow: MatcherSpec }[] {

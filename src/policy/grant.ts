@@ -60,15 +60,14 @@ export function grant(
 
     const existing = isNewcomer ? [] : mustBeAmended(attempt, served, pool);
     for (const endpoint of existing) {
-      amended.set(endpoint, (amended.get(endpoint) ?? new RuleSet(presetRules(endpoint.spec))).add(allow));
+      amended.getOrInsertComputed(endpoint, () => new RuleSet(presetRules(endpoint.spec))).add(allow);
     }
     if (existing.some((endpoint) => endpoint.covers(path))) continue;
 
     const shape = shapeFor(attempt, served, peers, encodedSlash);
     if (!shape && isNewcomer) return admitting(visit, peers);
     if (!shape) continue;
-    const key = JSON.stringify(shape);
-    added.set(key, { shape, rules: (added.get(key)?.rules ?? new RuleSet([])).add(allow) });
+    added.getOrInsert(JSON.stringify(shape), { shape, rules: new RuleSet([]) }).rules.add(allow);
   }
   const amendments = [...amended].map(([endpoint, rules]): Grant => ({ kind: "rules", endpoint, rules: rules.list() }));
   const endpoints = [...added.values()].map(({ shape, rules }) => ({ ...shape, rules: rules.list() }));

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { Document, isMap, isScalar, visit } from "yaml";
 import { type Authority, isAddress } from "../http/authority.ts";
 import { type CompiledEndpoint, nameOf } from "./endpoint.ts";
@@ -47,7 +47,7 @@ export function settingHint(
 
 function entryHint(policy: Policy, { name, entry }: Grant & { kind: "entry" }): string {
   // The suffix keeps two hints for one host from clashing.
-  let key = `${name.slice(0, 60)}_${createHash("sha256").update(JSON.stringify(entry)).digest("hex").slice(0, 4)}`;
+  let key = `${name.slice(0, 60)}_${hash("sha256", JSON.stringify(entry)).slice(0, 4)}`;
   while (policy.entries.has(key)) key += "_";
 
   const [sibling] = policy.entries.values();

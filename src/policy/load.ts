@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { z } from "zod";
 import { isMap, type Path, type SourceDocument, validate } from "../source/document.ts";
 import { hasErrors, type Problem, sortProblems } from "../source/problem.ts";
@@ -73,7 +73,7 @@ export async function loadPolicy(
   const readsGraphql = endpoints.some((endpoint) => endpoint.inspects === "graphql" || endpoint.carriesGraphql);
   const policy = new Policy({
     root,
-    hash: createHash("sha256").update(JSON.stringify(document.value)).digest("hex"),
+    hash: hash("sha256", JSON.stringify(document.value)),
     entries,
     middlewares,
     ignoreBinaries: options.ignoreBinaries === true,

@@ -16,17 +16,12 @@ class Node {
   readonly below: number[] = [];
 
   add(part: string): Node {
-    if (!hasWildcard(part)) {
-      const node = this.literals?.get(part) ?? new Node();
-      (this.literals ??= new Map()).set(part, node);
-      return node;
-    }
+    if (!hasWildcard(part)) return (this.literals ??= new Map()).getOrInsertComputed(part, () => new Node());
     const ends = endsOf(part);
     const [start, end] = [ends[0].length, ends[1].length];
     if (!this.cuts.some((cut) => cut[0] === start && cut[1] === end)) this.cuts.push([start, end]);
-    const child = this.wildcards?.get(ends.join("*")) ?? { ends, node: new Node() };
-    (this.wildcards ??= new Map()).set(ends.join("*"), child);
-    return child.node;
+    this.wildcards ??= new Map();
+    return this.wildcards.getOrInsertComputed(ends.join("*"), () => ({ ends, node: new Node() })).node;
   }
 
   /** The children whose part could match this text. */

@@ -27,7 +27,7 @@ export interface Hooks {
   readonly frozen?: boolean | undefined;
 }
 
-export interface Proxy {
+export interface Proxy extends AsyncDisposable {
   readonly address: string;
   readonly port: number;
   /** Without the client token, which `environment` adds where one is needed. */

@@ -172,6 +172,7 @@ async function assemble(
     identifier,
     providers,
     close,
+    [Symbol.asyncDispose]: () => close(),
     address: bound.host,
     port: bound.port,
     url: localUrl(bound),

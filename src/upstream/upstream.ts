@@ -61,9 +61,7 @@ export class Upstream {
 
   #pool(route: Route, request: Request): Pool {
     const pools = this.#pools[transportOf(request, route)];
-    let pool = pools.get(route.key);
-    if (!pool) pools.set(route.key, (pool = new Pool(route, this.#dialler, this.#limits)));
-    return pool;
+    return pools.getOrInsertComputed(route.key, () => new Pool(route, this.#dialler, this.#limits));
   }
 
   #sweep(): void {

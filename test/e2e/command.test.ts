@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { dial, open, request } from "../support/client.ts";
 import { tempDir } from "../support/files.ts";
 import { echo, startOrigin, viaParentTo } from "../support/origin.ts";
-import { CLI, allowing, cleanEnv, exec, sallyport, startCommand } from "../support/proxy.ts";
+import { CLI, allowing, cleanEnv, exec, sallyport, startCommand, startEmbedded } from "../support/proxy.ts";
 import { ROOT, needs, shared } from "../support/tools.ts";
 
 const HOST = "api.shop.example";
@@ -117,6 +117,15 @@ describe("stopping", () => {
     const { proxy, body } = await withOpenRequest("limits.shutdown_timeout_ms = 100");
     expect([await proxy.stop(), await body]).toEqual([0, "cut"]);
     expect(proxy.auditText()).toContain("proxy_stopping");
+  });
+
+  test("an embedded proxy stops at the end of its scope", async () => {
+    const { proxy, port, events } = await startEmbedded();
+    {
+      await using _scoped = proxy;
+    }
+    await expect(dial(port)).rejects.toThrow("ECONNREFUSED");
+    expect(events().at(-1).activity_name).toBe("Stop");
   });
 
   test("a second signal does not wait", async () => {

@@ -10,7 +10,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { defineMiddleware } from "../../src/sdk/index.ts";
 import { converse, dial, open, record, request, secure, secureTunnel, tunnel, webSocket } from "../support/client.ts";
 import { echo, listen, originCa, startOrigin, type Handler } from "../support/origin.ts";
-import { allowing, startCommand, startEmbedded } from "../support/proxy.ts";
+import { allowing, exec, startCommand, startEmbedded } from "../support/proxy.ts";
 import { startService } from "../support/service.ts";
 import { HOST, startSite } from "../support/site.ts";
 
@@ -57,6 +57,17 @@ test("each client finds the proxy and its CA under the name that it reads, and k
     expect(bundle, name).toContain(originCa.pem);
     expect(bundle.split("BEGIN CERTIFICATE").length, name).toBeGreaterThan(20);
   }
+});
+
+test("Node's fetch and https reach the proxy by the variables alone", async () => {
+  const { proxy, url } = await startShop((_, response) => response.end("hello"));
+  const script = `
+    require("node:dns").lookup = () => { throw new Error("it went around the proxy"); };
+    fetch("${url}").then((reply) => reply.text()).then((text) => {
+      require("node:https").get("${url}", (reply) => reply.on("data", (more) => console.log(text, String(more))));
+    });`;
+  const { stdout, stderr } = await exec(process.execPath, ["-e", script], { env: proxy.environment() });
+  expect(stdout, stderr).toBe("hello hello\n");
 });
 
 describe("origins", () => {

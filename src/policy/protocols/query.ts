@@ -9,9 +9,7 @@ export function parseQuery(text = ""): Query | undefined {
       if (pair === "") continue;
       const equals = pair.indexOf("=");
       const key = decodeURIComponent(equals === -1 ? pair : pair.slice(0, equals));
-      const values = query.get(key) ?? [];
-      values.push(equals === -1 ? "" : decodeURIComponent(pair.slice(equals + 1)));
-      query.set(key, values);
+      query.getOrInsert(key, []).push(equals === -1 ? "" : decodeURIComponent(pair.slice(equals + 1)));
     }
   } catch {
     return undefined;
