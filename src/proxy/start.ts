@@ -18,6 +18,7 @@ import { clientsOf, environmentFor, localUrl, needsToken, type Entrance } from "
 import { FileWatch } from "./file-watch.ts";
 import { openKeys, publishKeys } from "./keys.ts";
 import { Observers, describeFault, diagnosticFor } from "./observers.ts";
+import { refuseUnknownOptions } from "./options.ts";
 import { openOutbound } from "./outbound.ts";
 import type { Hooks, Proxy } from "./proxy.ts";
 import { Reloader, compileSnapshot } from "./reloader.ts";
@@ -31,6 +32,7 @@ type Undo = (hurry?: AbortSignal) => unknown;
 
 /** Starts a proxy in this process. Bad settings, a bad policy or a missing secret reject with `ProblemsError`. */
 export async function startProxy(options: ProxyOptions & Hooks = {}): Promise<Proxy> {
+  refuseUnknownOptions(options);
   return launch(await loadSettings(options), options);
 }
 
