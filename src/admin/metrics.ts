@@ -45,6 +45,9 @@ export class Metrics implements TraceObserver {
   constructor(status: () => ProxyStatus) {
     // A series that starts at zero lets `increase()` see its first step.
     for (const result of ["loaded", "rejected"]) this.#reloads.inc({ result }, 0);
+    for (const kind of ["request", "websocket"]) {
+      this.#decisions.inc({ kind, verdict: "denied", cause: "credential" }, 0);
+    }
     for (const kind of ["request", "websocket", "tunnel"]) this.#open.set({ kind }, 0);
 
     this.#gauge("ready", "1 if /readyz answers 200.", [], (gauge) =>

@@ -20,6 +20,14 @@ test.each([
   expect((await get("/metrics")).body).toContain(`\nsallyport_ready ${ready === 200 ? 1 : 0}\n`);
 });
 
+test("credential refusals are counted from zero, so that an alert on their rate sees the first", async () => {
+  const { get } = await openAdmin();
+  const { body } = await get("/metrics");
+  for (const kind of ["request", "websocket"]) {
+    expect(body).toContain(`\nsallyport_decisions_total{kind="${kind}",verdict="denied",cause="credential"} 0\n`);
+  }
+});
+
 test("a document needs no token, and names the origin by which it was reached", async () => {
   const { get } = await openAdmin();
   const reply = await get("/.well-known/openid-configuration", { headers: { host: "Sallyport.example:9090" } });
