@@ -141,6 +141,9 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
       return mustBe([issue.expected], issue.input) + requiredKeys(issue.inst);
     case "invalid_value": {
       const words = issue.values.map(String);
+      if (typeof issue.input === "string" && words.includes(issue.input)) {
+        return `must be ${listOf(words, "or")}, without quotes`;
+      }
       return `must be ${listOf(words, "or")}${typeof issue.input === "string" && words.length > 1 ? didYouMean(issue.input, words) : ""}`;
     }
     case "invalid_union": {

@@ -39,6 +39,12 @@ network_middleware: {}
     ]);
   });
 
+  test("says that a quoted version is wrong only for its quotes", async () => {
+    expect(await problemsOf('version: "1"\n')).toEqual([
+      'policy.yaml:1:10: error: "version" must be 1, without quotes',
+    ]);
+  });
+
   test.each([
     [{ host: undefined }, 'needs "host"'],
     [{ port: 70_000 }, "at most 65535"],
