@@ -143,6 +143,7 @@ const python = (library: string) =>
   fetches(`python3 -c 'import os, ${library}; print(${library}.get(os.environ["URL"]).text, end="")'`);
 
 const GET = "HTTPS GET";
+const NODE_FETCH = `node -e 'fetch(process.env.URL).then((reply) => reply.text()).then((text) => process.stdout.write(text))'`;
 
 // prettier-ignore
 const CLIENTS: Client[] = [
@@ -153,7 +154,8 @@ const CLIENTS: Client[] = [
   { name: "pip", work: "Install a wheel", route: "variables", tools: ["python3"], job: pipInstall },
   { name: "Python 3.15 requests", work: GET, route: "variables", tools: ["python3"], job: python("requests") },
   { name: "Python 3.15 httpx", work: GET, route: "variables", tools: ["python3"], job: python("httpx") },
-  { name: "Node fetch", work: GET, route: "capture", tools: [], job: fetches(`NODE_USE_ENV_PROXY=0 node -e 'fetch(process.env.URL).then((reply) => reply.text()).then((text) => process.stdout.write(text))'`) },
+  { name: "Node fetch", work: GET, route: "variables", tools: [], job: fetches(NODE_FETCH) },
+  { name: "Node fetch, variables off", work: GET, route: "capture", tools: [], job: fetches(`NODE_USE_ENV_PROXY=0 ${NODE_FETCH}`) },
   { name: "Node ws", work: "Echo over WSS", route: "capture", tools: [], job: webSocket },
   { name: "Go net/http", work: GET, route: "variables", tools: ["go"], job: fetches("./fetch $URL") },
   { name: "Java HttpClient and URL", work: GET, route: "JVM properties", tools: ["javac"], job: fetches("java Fetch.java $URL", 2) },
