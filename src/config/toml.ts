@@ -1,6 +1,7 @@
 import { ParseError, getStaticTOMLValue, parseTOML, type AST } from "toml-eslint-parser";
 import type { Path, SourceDocument } from "../source/document.ts";
 import { ProblemsError } from "../source/problem.ts";
+import { strays } from "../source/strays.ts";
 
 type Places = Map<string, { key: AST.TOMLNode; value: AST.TOMLNode }>;
 
@@ -11,7 +12,8 @@ export function parseToml(text: string, file: string): SourceDocument {
     program = parseTOML(text);
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
-    const message = `this is not valid TOML: ${error.message}`;
+    const [stray] = strays(text.split("\n")[error.lineNumber - 1] ?? "");
+    const message = `this is not valid TOML: ${stray?.message ?? error.message}`;
     throw new ProblemsError([{ severity: "error", message, file, line: error.lineNumber, column: error.column + 1 }]);
   }
 

@@ -12,6 +12,7 @@ import {
 } from "yaml";
 import { type Path, type SourceDocument, valueAt } from "./document.ts";
 import type { Problem } from "./problem.ts";
+import { strays } from "./strays.ts";
 import { MAX_BYTES, TOO_LARGE } from "./text.ts";
 
 const MAX_DEPTH = 64;
@@ -92,19 +93,6 @@ function tokenise(text: string, lines: LineCounter): { tokens: CST.Token[]; tooD
     if (parser.stack.length > MAX_DEPTH) return { tokens, tooDeepAt: parser.offset };
   }
   return { tokens: [...tokens, ...parser.end()] };
-}
-
-/** Likely causes of a syntax error that the parser's own message would not name. */
-const STRAYS: readonly [RegExp, string][] = [
-  [/^```/m, "remove this Markdown fence"],
-  [/\u00a0/, "this is a no-break space; YAML needs a plain one"],
-  [/^ *\/\//m, 'a comment starts with "#", not "//"'],
-];
-
-function strays(text: string): Fault[] {
-  return STRAYS.map(([pattern, message]) => ({ offset: text.search(pattern), message })).filter(
-    ({ offset }) => offset >= 0,
-  );
 }
 
 function describe({ code, message, pos: [offset] }: YAMLError): Fault {

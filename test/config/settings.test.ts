@@ -84,6 +84,8 @@ describe("errors", () => {
   });
 
   test.each([
+    ["```toml\n[proxy]", /^sallyport.toml:1:\d+: error: .* Markdown fence/],
+    ["[proxy]\npolicy\u00a0= 'a'", /^sallyport.toml:2:\d+: error: .* no-break space/],
     ["[proxy", /^sallyport.toml:1:\d+: error: this is not valid TOML/],
     [Buffer.from("\ufeff[proxy]", "utf16le"), /not UTF-8/],
     ['[proxy]\nupstream_no_proxy = "*"', /:2:21: .*without upstream_proxy/],
