@@ -111,11 +111,25 @@ export class Dialler {
     });
     try {
       await once(owned(secure, stop), "secureConnect");
+      excuseTickets(secure);
       return secure;
     } catch (error) {
       throw new Refused(untrusted(authority, error));
     }
   }
+}
+
+/**
+ * node:http drops a socket that has unread bytes in the kernel, lest they be a stray response. On a new TLS connection
+ * they are session tickets, so its first request is spared the check. Node has no option for that.
+ */
+function excuseTickets(socket: TLSSocket): void {
+  const { _handle: handle } = socket as unknown as { _handle: { hasPendingRead?: () => boolean } | null };
+  if (!handle) return;
+  handle.hasPendingRead = () => {
+    delete handle.hasPendingRead;
+    return false;
+  };
 }
 
 /** An error between two owners must not be an uncaught one; each owner also sees the `close` that follows. */
