@@ -20,7 +20,12 @@ export async function requestToken(
   if (!authority) throw new Error(`${url.host} is not a valid host`);
   const socket = await dial(authority, scheme);
   const client = new Client(url.origin, {
-    connect: (_options, done) => queueMicrotask(() => done(null, socket)),
+    connect(_options, done) {
+      // undici connects again if a socket dies before the request is out. Given the same one, it would never stop.
+      queueMicrotask(() =>
+        socket.destroyed ? done(new Error("it broke off before it was asked"), null) : done(null, socket),
+      );
+    },
     maxResponseSize: MAX_REPLY_BYTES,
   });
   try {
