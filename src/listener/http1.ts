@@ -65,8 +65,8 @@ export class Http1Server {
       requireHostHeader: false,
       keepAliveTimeout: 0,
     });
-    // Node silently drops the lines past this, but a request that has so many is refused.
-    server.maxHeadersCount = options.limits.header_count + 1;
+    // Past this, Node's parser fails as it does for too many bytes, so it lies above the limit that gets a proper reply.
+    server.maxHeadersCount = 2 * options.limits.header_count + 8;
     this.#server = Object.assign(server, { httpAllowHalfOpen: true })
       .on("request", (incoming, outgoing) => this.#request(incoming, outgoing, false))
       .on("checkExpectation", (incoming, outgoing) => this.#request(incoming, outgoing, false))

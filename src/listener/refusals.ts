@@ -26,7 +26,11 @@ export function misdirected(by: string, tunnel: Authority): Refusal {
 
 /** For an error of Node's HTTP/1 parser. */
 export function unparsable(code: string, limits: Limits): Refusal {
-  if (code === "HPE_HEADER_OVERFLOW") return headTooLarge(limits);
+  if (code === "HPE_HEADER_OVERFLOW") {
+    // The parser does not say which of its two bounds was passed.
+    const refusal = headTooLarge(limits);
+    return { ...refusal, hint: `${refusal.hint} If the head has very many lines, raise header_count instead.` };
+  }
   return malformed(`the request is not valid HTTP/1.1 (${code})`, PARSE_HINTS[code]);
 }
 

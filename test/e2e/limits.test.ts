@@ -73,6 +73,9 @@ test("header_count, in heads and in trailers", async () => {
   expect(await send(5, 5)).toMatch(/^HTTP\/1.1 200 /);
   expect(await send(6, 0)).toMatch(refusedFor("header_count", 431));
   expect(await send(2, 6)).toMatch(refusedFor("header_count", 431));
+  expect(await send(10, 0)).toMatch(refusedFor("header_count", 431));
+  expect(await send(2, 10)).toMatch(refusedFor("header_count", 431));
+  expect(await send(100, 0)).toMatch(/^HTTP\/1.1 431 [^]*header_count/);
   expect(completed).toHaveLength(1);
 });
 
