@@ -74,6 +74,8 @@ export class Http1Responder implements Responder {
   #cutOff(): void {
     const connection = this.#connection;
     connection.wait("closing");
+    // Node holds this turn's chunks back, and the head with them. A client that gets no byte may repeat its request.
+    if (this.#outgoing.writableCorked) this.#outgoing.uncork();
     // Without a length or chunks, any orderly close would pass for the end of the body.
     if (this.#outgoing.req.httpVersionMinor === 0) breakOff(connection.socket);
     else connection.stream.destroySoon();
