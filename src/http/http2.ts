@@ -40,6 +40,10 @@ export class Http2Inflow extends Inflow {
     stream.once("trailers", (_headers: unknown, _flags: number, raw: string[]) => {
       this.#trailers = endToEnd(new HeaderList(raw), []);
     });
+    // After a failed write the stream lives on, but Node discards what it holds instead of emitting it.
+    stream.once("error", () => {
+      if (!stream.destroyed && stream.readableLength > 0) this.fail(broken);
+    });
     // A reset with code 0 and END_STREAM both end the stream without an error. The one difference that Node shows
     // is that after a reset the stream is already closed when the end is pushed.
     // It counts from the next tick, because Node hands over the trailers on that one.

@@ -56,6 +56,8 @@ export async function pump(
       continue;
     }
     outlet ??= open(false);
+    // An HTTP/2 peer may stop an upload once it has answered. Another write would cost the unread part of that answer.
+    if (outlet.stream.writableEnded) return false;
     if (!outlet.stream.write(chunk) && !(await drained(outlet.stream))) return false;
   }
 
