@@ -66,3 +66,6 @@ export class NoAnswer extends Refused {
     this.unprocessed = unprocessed;
   }
 }
+
+/** The connection failed before any of the request was sent, or any of its body read. */
+export class Unsent extends Refused {}

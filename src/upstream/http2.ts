@@ -71,7 +71,7 @@ export class Http2Connection implements Connection {
 
   send(request: Request, call: Call): Promise<Response> {
     return new Promise((resolve, reject) => {
-      // Aborting is the only way to reset with CANCEL: `close` would first end the body as if it were whole.
+      // Aborting resets the stream with CANCEL, and never ends its body as if it were whole.
       const cancel = new AbortController();
       let inflow: Http2Inflow | undefined;
       let finished = (): boolean => false;

@@ -3,7 +3,7 @@ import type { Limits } from "../http/limits.ts";
 import type { Request, Response } from "../http/message.ts";
 import type { Call, Switched } from "./connection.ts";
 import type { Dialler } from "./dialler.ts";
-import { NoAnswer } from "./failure.ts";
+import { NoAnswer, Unsent } from "./failure.ts";
 import { Pool, transportOf, type Transport } from "./pool.ts";
 import type { Route } from "./router.ts";
 
@@ -48,8 +48,9 @@ export class Upstream {
       return await connection.send(request, call);
     } catch (error) {
       const safe = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
-      if (!safe || !again || call.lifetime.ended) throw error;
-      return (await this.#pool(route, again).open(again)).send(again, call);
+      const next = error instanceof Unsent ? request : safe && again;
+      if (!next || call.lifetime.ended) throw error;
+      return (await this.#pool(route, next).open(next)).send(next, call);
     }
   }
 
