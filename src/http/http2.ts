@@ -47,7 +47,12 @@ export class Http2Inflow extends Inflow {
     // A reset with code 0 and END_STREAM both end the stream without an error. The one difference that Node shows
     // is that after a reset the stream is already closed when the end is pushed.
     // It counts from the next tick, because Node hands over the trailers on that one.
-    const finished = (): void => process.nextTick(() => (this.#whole = true));
+    const finished = (): void =>
+      process.nextTick(() => {
+        this.#whole = true;
+        // Node discards what is unread if the connection then fails. The window bounds how much that is.
+        if (stream.readableLength > 0) this.readAhead();
+      });
     if (!stream.closed && stream.state.remoteClose === 1) finished();
     const push = stream.push.bind(stream);
     stream.push = (chunk: Buffer | null): boolean => {

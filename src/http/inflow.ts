@@ -82,6 +82,12 @@ export abstract class Inflow implements BodySource {
     this.fail(ABANDONED);
   }
 
+  /** Takes all that the stream holds, however far ahead of the reader that is. */
+  protected readAhead(): void {
+    if (!this.#queue) this.#listen();
+    while (this.#stream.read() !== null);
+  }
+
   #dequeue(queue: Buffer[]): Buffer | undefined {
     if (queue.length === 0) return undefined;
     const chunk = queue.length === 1 ? queue[0] : Buffer.concat(queue, this.#queued);

@@ -8,32 +8,59 @@ import { listen, originCa } from "../support/origin.ts";
 import { allowing, startEmbedded } from "../support/proxy.ts";
 
 const HOST = "api.shop.example";
+const SIZE = 600_000;
 
-test("a slow reader gets the whole of an early answer, though it goes on uploading", async () => {
-  const size = 600_000;
-  const answered = Promise.withResolvers<void>();
-  const answer = async (stream: ServerHttp2Stream) => {
-    stream.on("error", () => {}).respond();
-    stream.write("a");
-    await delay(50);
-    await once(stream.end(Buffer.alloc(size - 1)), "finish");
-    // A reset with code 0 asks the client to stop sending (RFC 9113, section 8.1).
-    stream.close(0);
-  };
+async function slowReaderOf(onStream: (stream: ServerHttp2Stream) => void) {
   const server = createSecureServer(originCa.issue(HOST));
-  server.on("stream", (stream: ServerHttp2Stream) => answered.resolve(answer(stream)));
+  server.on("stream", onStream);
   const { port } = await listen(server);
   const proxy = await startEmbedded({ policy: allowing({ host: HOST, port }), hosts: [HOST] });
   const socket = await secureTunnel(proxy, HOST, port, { ALPNProtocols: ["h2"] });
   const settings = { initialWindowSize: 16_384 };
   const session = connect(`https://${HOST}:${port}`, { createConnection: () => socket, settings });
   onTestFinished(() => session.destroy());
+  return session.on("error", () => {});
+}
 
-  const stream = session.on("error", () => {}).request({ ":method": "POST" });
+test("a slow reader gets the whole of an early answer, though it goes on uploading", async () => {
+  const answered = Promise.withResolvers<void>();
+  const answer = async (stream: ServerHttp2Stream) => {
+    stream.on("error", () => {}).respond();
+    stream.write("a");
+    await delay(50);
+    await once(stream.end(Buffer.alloc(SIZE - 1)), "finish");
+    // A reset with code 0 asks the client to stop sending (RFC 9113, section 8.1).
+    stream.close(0);
+  };
+  const session = await slowReaderOf((stream) => answered.resolve(answer(stream)));
+
+  const stream = session.request({ ":method": "POST" });
   stream.on("error", () => {}).write("first");
   await answered.promise;
   await delay(100);
   stream.write("late");
   await delay(100);
-  expect((await buffer(stream.iterator({ destroyOnReturn: false }))).length).toBe(size);
+  expect((await buffer(stream.iterator({ destroyOnReturn: false }))).length).toBe(SIZE);
 });
+
+test.each([undefined, new Error("a fault")])(
+  "a slow reader gets the whole of an answer whose origin then leaves: %s",
+  async (error) => {
+    const left = Promise.withResolvers<void>();
+    const answer = async (stream: ServerHttp2Stream) => {
+      const origin = stream.session!.on("error", () => {});
+      stream.respond();
+      stream.write("a");
+      await delay(50);
+      await once(stream.end(Buffer.alloc(SIZE - 1)), "close");
+      await delay(50);
+      origin.destroy(error);
+    };
+    const session = await slowReaderOf((stream) => left.resolve(answer(stream)));
+
+    const stream = session.request().on("error", () => {});
+    await left.promise;
+    await delay(100);
+    expect((await buffer(stream)).length).toBe(SIZE);
+  },
+);
