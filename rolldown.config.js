@@ -15,7 +15,7 @@ export default defineConfig({
     dir: "dist/bin",
     cleanDir: true,
     format: "cjs",
-    // Node remembers an import() that failed, say for want of descriptors, but tries a require again.
+    // A require loads the chunks without the detour through Node's ES module loader.
     dynamicImportInCjs: false,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name].cjs",

@@ -146,7 +146,9 @@ export class Http1Server {
 
   /** Only a WebSocket handshake may take the socket from its parser. It has no body, so Node hands over the socket itself. */
   #takesUpgrade(incoming: IncomingMessage): boolean {
-    if (isWebSocketHandshake(incoming.method ?? "", new HeaderList(incoming.rawHeaders))) return true;
+    const headers = new HeaderList(incoming.rawHeaders);
+    if (headers.size <= this.#options.limits.header_count && isWebSocketHandshake(incoming.method ?? "", headers))
+      return true;
     this.#declined.add(incoming);
     return false;
   }

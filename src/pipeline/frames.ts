@@ -32,7 +32,7 @@ const require = createRequire(import.meta.url);
 // Found now, since Node reports a package.json that it has no descriptor for as a damaged one.
 const WS = require.resolve("ws");
 
-/** Loaded on first use. Node would remember for good an `import()` that failed once, say for want of descriptors. */
+/** Loaded on first use. */
 export function frames(): Frames {
   return require(WS) as Frames;
 }
