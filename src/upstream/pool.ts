@@ -44,10 +44,6 @@ export class Pool {
     return this.#all.size === 0 && this.#dialling === 0;
   }
 
-  get speaksHttp2(): boolean {
-    return this.#sessions.length > 0;
-  }
-
   /** An open connection with room for this request. */
   reuse(request: Request): Connection | undefined {
     if (this.#wantsHttp2(request)) return this.#sessions.find((session) => session.claim());

@@ -4,15 +4,15 @@ import type { Request, Response } from "../http/message.ts";
 import type { Call, Switched } from "./connection.ts";
 import type { Dialler } from "./dialler.ts";
 import { NoAnswer, Unsent } from "./failure.ts";
+import { Http2Connection } from "./http2.ts";
 import { Pool, transportOf, type Transport } from "./pool.ts";
+import { Rewindable } from "./rewindable.ts";
 import type { Route } from "./router.ts";
 
 /** Repeating one of these has the same effect as sending it once (RFC 9110, section 9.2.2). */
 const IDEMPOTENT: ReadonlySet<string> = new Set(["GET", "HEAD", "OPTIONS", "PUT", "DELETE", "TRACE"]);
 
-/** The largest body that is kept so that its request can be repeated. */
-const REPEATABLE_BYTES = 64 * 1024;
-
+const MOST_ATTEMPTS = 3;
 const SWEEP_MS = 1000;
 
 /** Sends requests to origins over pooled connections. */
@@ -30,27 +30,25 @@ export class Upstream {
 
   /** Rejects with `Refused`. */
   async send(request: Request, route: Route, call: Call): Promise<Response | Switched> {
-    const { body, method } = request;
-    const idempotent = IDEMPOTENT.has(method);
-    let again = body === Body.none ? request : undefined;
-    // An HTTP/2 origin that retires a connection says which requests it never acted on, so any method may go again.
-    const repeatable = idempotent || this.#pool(route, request).speaksHttp2;
-    if (!again && repeatable && body.length !== undefined && body.length <= REPEATABLE_BYTES) {
-      const collected = await body.collect(REPEATABLE_BYTES);
-      if (collected.kind === "whole") again = { ...request, body: Body.of(collected.bytes, collected.trailers) };
-      request = { ...request, body: collected.body };
-    }
-
-    const pool = this.#pool(route, request);
-    const connection = pool.reuse(request) ?? (await pool.open(request));
-    const mayBeStale = connection.used;
-    try {
-      return await connection.send(request, call);
-    } catch (error) {
-      const safe = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
-      const next = error instanceof Unsent ? request : safe && again;
-      if (!next || call.lifetime.ended) throw error;
-      return (await this.#pool(route, next).open(next)).send(next, call);
+    const idempotent = IDEMPOTENT.has(request.method);
+    for (let attempt = 1; ; attempt++) {
+      const pool = this.#pool(route, request);
+      const connection = (attempt === 1 ? pool.reuse(request) : undefined) ?? (await pool.open(request));
+      const mayBeStale = connection.used;
+      // An HTTP/2 origin that retires a connection says which requests it never acted on, so any method may go again.
+      const repeatable = idempotent || connection instanceof Http2Connection;
+      const tape = repeatable && request.body !== Body.none ? new Rewindable(request.body) : undefined;
+      try {
+        return await connection.send(tape ? { ...request, body: tape.body } : request, call);
+      } catch (error) {
+        const harmless = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
+        if (!(harmless || error instanceof Unsent) || attempt === MOST_ATTEMPTS || call.lifetime.ended) throw error;
+        const body = tape ? tape.rewind() : request.body;
+        if (!body) throw error;
+        request = { ...request, body };
+      } finally {
+        tape?.forget();
+      }
     }
   }
 

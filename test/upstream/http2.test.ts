@@ -1,8 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { connect, createSecureServer, type ServerHttp2Stream } from "node:http2";
+import { connect, constants, createSecureServer, type ServerHttp2Stream } from "node:http2";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as delay } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { secureTunnel } from "../support/client.ts";
 import { listen, originCa } from "../support/origin.ts";
 import { allowing, startEmbedded } from "../support/proxy.ts";
@@ -64,3 +65,37 @@ test.each([undefined, new Error("a fault")])(
     expect((await buffer(stream)).length).toBe(SIZE);
   },
 );
+
+describe("an upload of unknown length that the origin turns away", () => {
+  /** The origin refuses the first stream once it has had `first`. The client sends the rest only after that. */
+  async function upload(first: Buffer) {
+    const refused = Promise.withResolvers<void>();
+    let streams = 0;
+    const session = await slowReaderOf((stream) => {
+      stream.on("error", () => {});
+      if (++streams > 1) return void buffer(stream).then((bytes) => (stream.respond(), stream.end(bytes)));
+      let received = 0;
+      stream.on("close", refused.resolve).on("data", (chunk) => {
+        if ((received += chunk.length) === first.length) stream.close(constants.NGHTTP2_REFUSED_STREAM);
+      });
+    });
+    const stream = session.request({ ":method": "POST" }).on("error", () => {});
+    const response = once(stream, "response");
+    stream.write(first);
+    await refused.promise;
+    await delay(50);
+    stream.end("the rest");
+    return { status: (await response)[0][":status"], stream, streams };
+  }
+
+  test("is sent again whole", async () => {
+    const first = randomBytes(1024 * 1024);
+    const { status, stream } = await upload(first);
+    expect(status).toBe(200);
+    expect((await buffer(stream)).equals(Buffer.concat([first, Buffer.from("the rest")]))).toBe(true);
+  });
+
+  test("fails if more had gone out than is kept", async () => {
+    expect(await upload(randomBytes(1024 * 1024 + 1))).toMatchObject({ status: 502, streams: 1 });
+  });
+});
