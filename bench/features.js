@@ -33,8 +33,8 @@ const options = benchCommand("Measure each feature at several sizes, and print a
   .option("--warm-up <seconds>", "unmeasured load for each new proxy", positive, 1.5)
   .parse()
   .opts();
-const { rows = FEATURES, node, nodeFlags, profile } = options;
-const lab = await Lab.open(await isolate(), { node, nodeFlags, profile, hosts: [] });
+const { rows = FEATURES, nodeFlags, profile } = options;
+const lab = await Lab.open(await isolate(), { nodeFlags, profile, hosts: [] });
 
 const table = [["Feature", "Sizes", "Small", "Usual", "Ten times", "Growth"]];
 let failed = false;
@@ -51,6 +51,6 @@ for (const feature of rows) {
   }
 }
 
-console.log(`\n${describeMachine(node)}. Costs are in milliseconds. Growth is from the usual size to ten times it.\n`);
+console.log(`\n${describeMachine()}. Costs are in milliseconds. Growth is from the usual size to ten times it.\n`);
 console.log(formatTable(table));
 process.exit(failed ? 1 : 0);

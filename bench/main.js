@@ -17,10 +17,10 @@ const options = benchCommand("Measure Sallyport beside other proxies, and print 
   .option("--warm-up <seconds>", "unmeasured load first, for the proxies that run on Node", positive, 4)
   .parse()
   .opts();
-const { rows = ROWS, contenders = CONTENDERS, node, nodeFlags, profile, rounds } = options;
+const { rows = ROWS, contenders = CONTENDERS, nodeFlags, profile, rounds } = options;
 
 const hosts = newHosts(NEW_HOSTS_PER_ROUND * (Math.ceil(rounds) + 1));
-const lab = await Lab.open(await isolate(hosts), { node, nodeFlags, profile, hosts });
+const lab = await Lab.open(await isolate(hosts), { nodeFlags, profile, hosts });
 
 const measured = new Map();
 for (const row of rows) {
@@ -30,6 +30,6 @@ for (const row of rows) {
   measured.set(row, results);
 }
 
-console.log(`\n${describeMachine(node)}. Work is for each second of the proxy's processor time.\n`);
+console.log(`\n${describeMachine()}. Work is for each second of the proxy's processor time.\n`);
 console.log(formatReport(measured, contenders));
 process.exit([...measured.values()].some((results) => [...results.values()].includes("failed")) ? 1 : 0);

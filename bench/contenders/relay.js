@@ -21,9 +21,8 @@ export const relay = {
     const port = lab.freePort();
     const service = setup === "service" ? await lab.service("legacy", "request") : undefined;
     const settings = JSON.stringify({ port, stateDir, originCaFile: lab.originCaFile, setup, service });
-    const { node, nodeFlags } = lab.options;
     const heap = setup === "memory" ? [] : LARGE_YOUNG_HEAP;
-    const command = [node, ...heap, ...nodeFlags, SERVER, settings];
+    const command = [process.execPath, ...heap, ...lab.options.nodeFlags, SERVER, settings];
     const server = await launch(command, /ready/, { dir: lab.dir, core: PROXY_CORE });
     // It injects nothing, so the client sends the secret itself.
     return { ...server, port, placeholder: SECRET, trust: trusting(pem) };

@@ -86,13 +86,13 @@ export function configure(lab, configuration = {}) {
     "policy.yaml": policyText(configuration),
     "sallyport.toml": settingsText(lab, configuration),
   });
-  const { node, nodeFlags, profile } = lab.options;
+  const { nodeFlags, profile } = lab.options;
   const profiling = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [];
   const words = (name) => [CLI, name, "--config", join(dir, "sallyport.toml")];
   return {
     where: { dir, core: PROXY_CORE, env: { BENCH_TOKEN: SECRET } },
-    command: (name, ...rest) => [node, ...nodeFlags, ...profiling, ...words(name), ...rest],
-    unmeasured: (name, ...rest) => [node, ...words(name), ...rest],
+    command: (name, ...rest) => [process.execPath, ...nodeFlags, ...profiling, ...words(name), ...rest],
+    unmeasured: (name, ...rest) => [process.execPath, ...words(name), ...rest],
   };
 }
 

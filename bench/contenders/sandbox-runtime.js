@@ -34,7 +34,7 @@ export const sandboxRuntime = {
   missing: () => firstMissing(PACKAGE, "bwrap", "socat", "rg"),
   async start(lab, setup) {
     const { ca, where } = await configure(lab);
-    const server = await launch([lab.options.node, HOST, PACKAGE, setup], /ready (.*)\n/, where);
+    const server = await launch([process.execPath, HOST, PACKAGE, setup], /ready (.*)\n/, where);
     const { port, token, placeholder } = JSON.parse(server.announced[1]);
     const login = `Basic ${btoa(`srt:${token}`)}`;
     return { ...server, port, login, placeholder, trust: trusting(ca.cert) };
@@ -42,7 +42,7 @@ export const sandboxRuntime = {
   async runTrue(lab) {
     const { where } = await configure(lab);
     return (
-      await execute([lab.options.node, join(PACKAGE, "dist/cli.js"), "--settings", "settings.json", "true"], where)
+      await execute([process.execPath, join(PACKAGE, "dist/cli.js"), "--settings", "settings.json", "true"], where)
     ).ms;
   },
 };

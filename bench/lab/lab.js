@@ -9,7 +9,6 @@ const KEY_OPTIONS = { ec: ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"], rsa: ["
 
 /**
  * @typedef {object} LabOptions
- * @property {string} node The binary for the proxies that run on Node.
  * @property {string[]} nodeFlags For Sallyport and the bare relay.
  * @property {string | undefined} profile A folder for Sallyport's CPU profiles.
  * @property {string[]} hosts The names that the new-host row may use.

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
@@ -27,12 +26,10 @@ export function benchCommand(description) {
   const path = (text) => resolve(text);
   return new Command()
     .description(description)
-    .option("--node <path>", "the Node binary for the proxies that run on it", path, process.execPath)
     .option("--node-flags <flags>", "for Sallyport and the bare relay", (text) => text.split(" "), [])
     .option("--profile <dir>", "write Sallyport's CPU profiles here, which slows it", path);
 }
 
-export function describeMachine(node) {
-  const version = execFileSync(node, ["--version"], { encoding: "utf8" }).trim();
-  return `Node ${version}, ${cpus()[0].model}`;
+export function describeMachine() {
+  return `Node ${process.version}, ${cpus()[0].model}`;
 }
