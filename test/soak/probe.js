@@ -1,4 +1,5 @@
 // Loaded into the proxy with --import, to say what the process holds.
+// It is JavaScript so that the proxy loads no type stripper.
 import { Socket } from "node:net";
 import { getHeapCodeStatistics, queryObjects } from "node:v8";
 

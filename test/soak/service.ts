@@ -1,6 +1,6 @@
-// The soak's middleware service. Usage: service.js PORT
+// The soak's middleware service. Usage: service.ts PORT
 import { defineMiddleware, serve } from "sallyport/middleware";
-import { FORBIDDEN, SECRET, inspected } from "./content.js";
+import { FORBIDDEN, SECRET, inspected } from "./content.ts";
 
 function judge(bytes) {
   const text = bytes.toString();

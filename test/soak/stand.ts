@@ -5,7 +5,7 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
-import { HOSTS, SECRET } from "./content.js";
+import { HOSTS, SECRET } from "./content.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 const CLI = join(ROOT, JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).bin.sallyport);
@@ -47,8 +47,8 @@ export class Stand {
 
   constructor(dir, violated) {
     this.dir = dir;
-    this.origin = new Peer("origin.js", [dir], [0, 0], violated);
-    this.service = new Peer("service.js", [], [0], violated);
+    this.origin = new Peer("origin.ts", [dir], [0, 0], violated);
+    this.service = new Peer("service.ts", [], [0], violated);
   }
 
   async start() {

@@ -1,4 +1,4 @@
-// The soak's origin, on one port for HTTP/1.1 and one for HTTP/2. Usage: origin.js FOLDER PORT PORT
+// The soak's origin, on one port for HTTP/1.1 and one for HTTP/2. Usage: origin.ts FOLDER PORT PORT
 import { once } from "node:events";
 import { openSync, writeSync } from "node:fs";
 import { createSecureServer } from "node:http2";
@@ -9,12 +9,12 @@ import { WebSocketServer } from "ws";
 import { CertificateAuthority } from "#dist/certificates/authority.js";
 import { DEFAULT_LIMITS } from "#dist/http/limits.js";
 import { StateFolder } from "#dist/state/folder.js";
-import { FORBIDDEN, HOSTS, SECRET, UNINSPECTED, checksum, event, payload } from "./content.js";
+import { FORBIDDEN, HOSTS, SECRET, UNINSPECTED, checksum, event, payload } from "./content.ts";
 
 const [dir, ...ports] = process.argv.slice(2);
 const ca = await CertificateAuthority.open(await StateFolder.open(join(dir, "origin")), DEFAULT_LIMITS);
 // Written at once, since this process is killed without warning.
-const journal = openSync(join(dir, "origin.jsonl"), "a");
+const journal = openSync(join(dir, "origin.tsonl"), "a");
 const note = (entry) => writeSync(journal, `${JSON.stringify(entry)}\n`);
 
 /** Notes a request, and gives the check for each part of its payload. */

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { HOSTS, SECRET } from "./content.js";
+import { HOSTS, SECRET } from "./content.ts";
 
 function lines(file) {
   return createInterface({ input: createReadStream(file) });
@@ -37,7 +37,7 @@ export async function checkBooks(dir, traffic, violated) {
     if (id) decisions.set(id, allowed);
   }
 
-  for await (const line of lines(join(dir, "origin.jsonl"))) {
+  for await (const line of lines(join(dir, "origin.tsonl"))) {
     const { id, violation } = JSON.parse(line);
     if (violation) violated(violation);
     else if (decisions.get(id)) totals.arrivals++;

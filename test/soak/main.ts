@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { checkBooks } from "./books.js";
-import { between, pick } from "./content.js";
-import { Stand } from "./stand.js";
-import { Traffic } from "./traffic.js";
+import { checkBooks } from "./books.ts";
+import { between, pick } from "./content.ts";
+import { Stand } from "./stand.ts";
+import { Traffic } from "./traffic.ts";
 
 const MB = 1e6;
 /**

@@ -1,8 +1,8 @@
 // The soak's mix of traffic, and the checks that a client can make.
 import { on } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { Client } from "./client.js";
-import { FORBIDDEN, HOSTS, SECRET, between, checksum, event, inspected, payload, pick } from "./content.js";
+import { Client } from "./client.ts";
+import { FORBIDDEN, HOSTS, SECRET, between, checksum, event, inspected, payload, pick } from "./content.ts";
 
 const CALLERS = 12;
 /** Streams end and are opened again all the time, so a few more are kept going than must be open. */
