@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the proxies that bench/main.js measures. Run it as root on Debian 12 with micromamba. What does not come from
+# Installs the proxies that bench/main.ts measures. Run it as root on Debian 12 with micromamba. What does not come from
 # apt goes under .cache/bench. It is safe to run again.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -9,7 +9,7 @@ import { gzipSync } from "node:zlib";
 import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import * as grpc from "@grpc/grpc-js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { fakeTokens, seededBytes } from "../../bench/secrets-sample/fakes.js";
+import { fakeTokens, seededBytes } from "../../bench/secrets-sample/fakes.ts";
 import { using } from "../sdk/programs.ts";
 import { request, secureTunnel } from "../support/client.ts";
 import { tempDir } from "../support/files.ts";

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { fakeKeys, fakeTokens, leaks, seededBytes } from "../../bench/secrets-sample/fakes.js";
+import { fakeKeys, fakeTokens, leaks, seededBytes } from "../../bench/secrets-sample/fakes.ts";
 import { acceptWebSockets, using } from "../sdk/programs.ts";
 import { open, request, webSocket } from "../support/client.ts";
 import { echo, startOrigin, type Handler } from "../support/origin.ts";

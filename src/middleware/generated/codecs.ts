@@ -1,4 +1,4 @@
-// Generated from proto/ by scripts/generate-proto.js. Do not edit.
+// Generated from proto/ by scripts/generate-proto.ts. Do not edit.
 // @ts-nocheck
 /*eslint-disable block-scoped-var, id-length, no-control-regex, no-magic-numbers, no-mixed-operators, no-prototype-builtins, no-redeclare, no-shadow, no-var, sort-vars, default-case, jsdoc/require-param*/
 import $protobuf from "protobufjs/minimal.js";

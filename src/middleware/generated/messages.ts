@@ -1,4 +1,4 @@
-// Generated from proto/ by scripts/generate-proto.js. Do not edit.
+// Generated from proto/ by scripts/generate-proto.ts. Do not edit.
 import type { Codec, Int64 } from "../wire/codec.ts";
 import untyped from "./codecs.ts";
 

@@ -92,9 +92,9 @@ test("the method table matches the services in proto/", () => {
   expect(Object.fromEntries(table)).toEqual(Object.fromEntries(declared));
 });
 
-test("the generated code is current (run scripts/generate-proto.js if not)", () => {
+test("the generated code is current (run scripts/generate-proto.ts if not)", () => {
   const fresh = tempDir();
-  execFileSync(process.execPath, [join(ROOT, "scripts/generate-proto.js"), fresh]);
+  execFileSync(process.execPath, [join(ROOT, "scripts/generate-proto.ts"), fresh]);
   const contents = (dir) => readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), "utf8")]);
   expect(contents(join(ROOT, "src/middleware/generated"))).toEqual(contents(fresh));
 });

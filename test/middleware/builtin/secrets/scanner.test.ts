@@ -1,8 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fakeKeys, fakeTokens, leaks, seededBytes, SETTINGS } from "../../../../bench/secrets-sample/fakes.js";
-import { secretlintFinds } from "../../../../bench/secrets-sample/secretlint.js";
+import { fakeKeys, fakeTokens, leaks, seededBytes, SETTINGS } from "../../../../bench/secrets-sample/fakes.ts";
+import { secretlintFinds } from "../../../../bench/secrets-sample/secretlint.ts";
 import { readConfig } from "../../../../src/middleware/builtin/secrets/config.ts";
 import { FORMATS } from "../../../../src/middleware/builtin/secrets/formats.ts";
 

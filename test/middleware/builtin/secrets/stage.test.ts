@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fakeTokens } from "../../../../bench/secrets-sample/fakes.js";
+import { fakeTokens } from "../../../../bench/secrets-sample/fakes.ts";
 import { secrets } from "../../../../src/middleware/builtin/secrets/index.ts";
 import { testMiddleware } from "../../../../src/sdk/index.ts";
 
