@@ -17,7 +17,7 @@ if (!/^\d+$/.test(values.seed) || !/^[1-9]\d*$/.test(values.factor)) {
   process.exit(2);
 }
 
-const withProperties = readdirSync(join(ROOT, "test"), { recursive: true })
+const withProperties = readdirSync(join(ROOT, "test"), { recursive: true, encoding: "utf8" })
   .map((file) => join("test", file))
   .filter((file) => file.endsWith(".test.ts") && readFileSync(join(ROOT, file), "utf8").includes("fc.assert("));
 const files = positionals.length > 0 ? positionals : withProperties;

@@ -11,17 +11,23 @@ const output = process.argv[2] ?? join(root, "src/middleware/generated");
 const entry = join(root, "proto/http_hooks.proto");
 const BANNER = "// Generated from proto/ by scripts/generate-proto.ts. Do not edit.\n";
 
-const SCALARS = { string: "string", bool: "boolean", bytes: "Buffer", uint64: "Int64", int64: "Int64" };
+const SCALARS: Record<string, string> = {
+  string: "string",
+  bool: "boolean",
+  bytes: "Buffer",
+  uint64: "Int64",
+  int64: "Int64",
+};
 const UNUSED = ["create", "verify", "convert", "delimited", "typeurl", "service", "comments"];
 
-function* declarations(namespace) {
+function* declarations(namespace: protobuf.NamespaceBase): Generator<protobuf.Type | protobuf.Enum> {
   for (const item of namespace.nestedArray) {
     if (item instanceof protobuf.Type || item instanceof protobuf.Enum) yield item;
-    else yield* declarations(item);
+    else if (item instanceof protobuf.Namespace) yield* declarations(item);
   }
 }
 
-function declareField(field) {
+function declareField(field: protobuf.Field): string {
   const { name, resolvedType: type } = field;
   const isMessage = type instanceof protobuf.Type;
   // An enum field is a number, since it can hold values that this version does not know.
@@ -31,7 +37,7 @@ function declareField(field) {
   return isMessage || field.partOf ? `${name}?: ${element} | null;` : `${name}: ${element};`;
 }
 
-function declareMessage(type) {
+function declareMessage(type: protobuf.Type): string {
   const members = type.fieldsArray.map(declareField);
   for (const { name, oneof } of type.oneofsArray.filter((group) => !group.isProto3Optional)) {
     members.push(`readonly ${name}?: ${oneof.map((member) => `"${member}"`).join(" | ")};`);
@@ -42,7 +48,7 @@ function declareMessage(type) {
   ].join("\n");
 }
 
-function declareEnum({ name, values }) {
+function declareEnum({ name, values }: protobuf.Enum): string {
   const prefix = name.replace(/(?<=.)[A-Z]/g, "_$&").toUpperCase();
   const members = Object.entries(values).map(([key, value]) => `  ${key.replace(`${prefix}_`, "")}: ${value},\n`);
   return `export const ${name} = {\n${members.join("")}} as const;`;

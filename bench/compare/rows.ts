@@ -1,3 +1,4 @@
+import type { Contender, Setup } from "../contenders/contenders.ts";
 import { formatNumber } from "../lab/figures.ts";
 import { API_HOST, KIB, MIB, OPEN_HOST } from "../lab/names.ts";
 import { loneRequests, streamedEvents } from "../load/delays.ts";
@@ -14,6 +15,9 @@ import {
   startUp,
   streamsMemory,
   throughput,
+  type Open,
+  type OpenLoad,
+  type OpenProbe,
 } from "./trials.ts";
 
 /** A hosts file is searched from the top, so a long one would slow the peers that use it. */
@@ -22,45 +26,56 @@ const IDLE_PROCESSES = 100;
 const LARGE_BODY = `binary-${16 * MIB}`;
 const MESSAGE = `text-${KIB}`;
 
-/**
- * @typedef {object} Line One figure of a row, and its target.
- * @property {string} figure
- * @property {string} title
- * @property {boolean} [lowerIsBetter]
- * @property {number} [times] How much better than the best peer Sallyport should be.
- * @property {string} [against] The one peer that counts.
- * @property {number} [under] A bound that holds whatever the peers do.
- *
- * @typedef {object} Row
- * @property {string} name
- * @property {import("./trials.ts").Open} open
- * @property {Line[]} lines
- * @property {import("../contenders/contenders.ts").Setup} [setup]
- * @property {boolean} [added] Whether the figures without a proxy are subtracted.
- * @property {number} [rounds]
- * @property {(contender: import("../contenders/contenders.ts").Contender) => boolean} [admits]
- */
+type Target =
+  /** How much better than the best peer Sallyport should be. */
+  | { times: number }
+  /** A bound that holds whatever the peers do. */
+  | { under: number };
 
-function rate(name, title, setup, openLoad) {
+/** One figure of a row, and its target. */
+export type Line = Target & {
+  figure: string;
+  title: string;
+  lowerIsBetter?: boolean;
+  /** The one peer that counts. */
+  against?: string;
+};
+
+export interface Row {
+  name: string;
+  open: Open;
+  lines: [Line, ...Line[]];
+  setup?: Setup;
+  /** Whether the figures without a proxy are subtracted. */
+  added?: boolean;
+  rounds?: number;
+  admits?: (contender: Contender) => boolean;
+}
+
+function rate(name: string, title: string, setup: Setup, openLoad: OpenLoad): Row {
   return { name, setup, open: throughput(openLoad), lines: [{ figure: "rate", title, times: 2 }] };
 }
 
-function addedDelay(name, what, openProbe) {
-  const line = (figure) => ({ figure, title: `Delay added to ${what}, ${figure}, µs`, lowerIsBetter: true, times: 2 });
+function addedDelay(name: string, what: string, openProbe: OpenProbe): Row {
+  const line = (figure: string) => ({
+    figure,
+    title: `Delay added to ${what}, ${figure}, µs`,
+    lowerIsBetter: true,
+    times: 2,
+  });
   return { name, open: delay(openProbe), added: true, lines: [line("median"), line("p99")] };
 }
 
-function footprint(name, when, under, open) {
+function footprint(name: string, when: string, under: number, open: Open): Row {
   const line = { figure: "megabytes", title: `Memory ${when}, MB`, lowerIsBetter: true, under };
   return { name, setup: "memory", open, rounds: 1, lines: [line] };
 }
 
-function milliseconds(title) {
+function milliseconds(title: string): [Line] {
   return [{ figure: "ms", title: `${title}, ms`, lowerIsBetter: true, times: 1, against: "srt" }];
 }
 
-/** @type {Row[]} */
-export const ROWS = [
+export const ROWS: Row[] = [
   rate("keep-alive", "Keep-alive requests", "plain", (proxy) => keepAlive(proxy)),
   rate("connections", "New connections", "plain", newConnections),
   rate("new-hosts", "First requests to a new host", "newHosts", (proxy, lab) =>

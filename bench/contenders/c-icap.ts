@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Lab } from "../lab/lab.ts";
 import { launch } from "../lab/processes.ts";
 
 /** Starts c-icap's echo service beside the load, until the run ends, and gives its URL. */
-export async function startIcap(lab) {
+export async function startIcap(lab: Lab): Promise<string> {
   const dir = lab.folder();
   const port = lab.freePort();
   const file = join(dir, "c-icap.conf");

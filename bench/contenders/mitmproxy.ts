@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { DOMAIN, KEY_PATTERN, OPEN_HOST, PEERS, PROXY_CORE, ROOT, SECRET } from "../lab/names.ts";
 import { firstMissing, launch } from "../lab/processes.ts";
 import { trusting } from "../load/tunnel.ts";
+import type { Contender } from "./contenders.ts";
 
 const MITMDUMP = join(PEERS, "mitmproxy/bin/mitmdump");
 const ADDON = join(ROOT, "bench/contenders/mitmproxy_addon.py");
 
-/** @type {import("./contenders.ts").Contender} */
-export const mitmproxy = {
+export const mitmproxy: Contender = {
   name: "mitmproxy",
   title: "mitmproxy",
   compiles: false,

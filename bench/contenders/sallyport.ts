@@ -1,11 +1,14 @@
 import { readFileSync, realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
+import type { Lab } from "../lab/lab.ts";
 import { API_HOST, MIB, NEW_HOSTS_DOMAIN, OPEN_HOST, PORTS, PROXY_CORE, ROOT, SECRET } from "../lab/names.ts";
-import { execute, firstMissing, launch } from "../lab/processes.ts";
-import { trusting } from "../load/tunnel.ts";
+import { execute, firstMissing, launch, type Where } from "../lab/processes.ts";
+import { trusting, type Proxy } from "../load/tunnel.ts";
+import type { Contender, Setup } from "./contenders.ts";
 
-const CLI = join(ROOT, JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")).bin.sallyport);
+const MANIFEST: { bin: { sallyport: string } } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const CLI = join(ROOT, MANIFEST.bin.sallyport);
 const REGEX = { middleware: "openshell/regex" };
 
 const REST_RULES = {
@@ -23,17 +26,28 @@ const MESSAGE_RULES = {
   rules: ["GET", "WEBSOCKET_TEXT"].map((method) => ({ allow: { method, path: "/v1/socket" } })),
 };
 
-/**
- * @typedef {object} Configuration
- * @property {object} [rules] In place of the REST rules of the API's endpoint.
- * @property {object} [entries] More entries for the policy.
- * @property {string} [binary] The one program that the policy allows.
- * @property {{ middleware: string, config?: object }[]} [stages] The name `service` stands for the one at `service`.
- * @property {string} [service] A URL.
- * @property {string[]} [hosts] More names to pin.
- */
+export interface Configuration {
+  /** In place of the REST rules of the API's endpoint. */
+  rules?: object;
+  /** More entries for the policy. */
+  entries?: object;
+  /** The one program that the policy allows. */
+  binary?: string;
+  /** The name `service` stands for the one at `service`. */
+  stages?: { middleware: string; config?: object }[];
+  /** A URL. */
+  service?: string;
+  /** More names to pin. */
+  hosts?: readonly string[];
+}
 
-function policyText({ rules = REST_RULES, entries, binary = "/**", stages = [] }) {
+interface Commands {
+  where: Where;
+  command: (name: string, ...rest: string[]) => string[];
+  unmeasured: (name: string, ...rest: string[]) => string[];
+}
+
+function policyText({ rules = REST_RULES, entries, binary = "/**", stages = [] }: Configuration): string {
   const endpoints = [
     { host: API_HOST, ports: [PORTS.http1, PORTS.http2], ...rules },
     { host: `*.${NEW_HOSTS_DOMAIN}`, port: PORTS.http1, ...REST_RULES },
@@ -52,7 +66,7 @@ function policyText({ rules = REST_RULES, entries, binary = "/**", stages = [] }
   return stringify(policy, { aliasDuplicateObjects: false });
 }
 
-function settingsText(lab, { service, hosts = [] }) {
+function settingsText(lab: Lab, { service, hosts = [] }: Configuration): string {
   const bound = [...Object.values(PORTS).map((port) => `${API_HOST}:${port}`), `*.${NEW_HOSTS_DOMAIN}:${PORTS.http1}`];
   const registration = `
     [[openshell.supervisor.middleware]]
@@ -75,20 +89,15 @@ function settingsText(lab, { service, hosts = [] }) {
     ${service ? registration : ""}`;
 }
 
-/**
- * Writes a policy and settings, and gives the means to run the built command on them.
- *
- * @param {import("../lab/lab.ts").Lab} lab
- * @param {Configuration} configuration
- */
-export function configure(lab, configuration = {}) {
+/** Writes a policy and settings, and gives the means to run the built command on them. */
+export function configure(lab: Lab, configuration: Configuration = {}): Commands {
   const dir = lab.folder({
     "policy.yaml": policyText(configuration),
     "sallyport.toml": settingsText(lab, configuration),
   });
   const { nodeFlags, profile } = lab.options;
   const profiling = profile ? ["--cpu-prof", `--cpu-prof-dir=${profile}`] : [];
-  const words = (name) => [CLI, name, "--config", join(dir, "sallyport.toml")];
+  const words = (name: string) => [CLI, name, "--config", join(dir, "sallyport.toml")];
   return {
     where: { dir, core: PROXY_CORE, env: { BENCH_TOKEN: SECRET } },
     command: (name, ...rest) => [process.execPath, ...nodeFlags, ...profiling, ...words(name), ...rest],
@@ -97,18 +106,18 @@ export function configure(lab, configuration = {}) {
 }
 
 /** Makes the keys before anything is timed, as the peers' CAs are. */
-function credentials(lab) {
+function credentials(lab: Lab): Promise<Pick<Proxy, "placeholder" | "trust">> {
   return lab.once("sallyport", async () => {
     const { unmeasured, where } = configure(lab);
     await execute(unmeasured("init"), where);
-    const variables = JSON.parse((await execute(unmeasured("env", "--format", "json"), where)).stdout);
+    const { stdout } = await execute(unmeasured("env", "--format", "json"), where);
+    const variables: { BENCH_TOKEN: string } = JSON.parse(stdout);
     const ca = readFileSync(join(lab.dir, "sallyport/public/ca.pem"));
     return { placeholder: variables.BENCH_TOKEN, trust: trusting(ca) };
   });
 }
 
-/** @param {Configuration} configuration @returns {Promise<import("../load/tunnel.ts").Proxy & { auditFile: string }>} */
-export async function serve(lab, configuration) {
+export async function serve(lab: Lab, configuration: Configuration): Promise<Proxy & { auditFile: string }> {
   const client = await credentials(lab);
   const { command, where } = configure(lab, configuration);
   const port = lab.freePort();
@@ -117,8 +126,7 @@ export async function serve(lab, configuration) {
   return { ...server, ...client, port, auditFile, stop: () => server.stop().then(() => rmSync(auditFile)) };
 }
 
-/** @type {Record<string, (lab: import("../lab/lab.ts").Lab) => Configuration | Promise<Configuration>>} */
-const SETUPS = {
+const SETUPS: Record<Setup, (lab: Lab) => Configuration | Promise<Configuration>> = {
   plain: () => ({}),
   memory: () => ({}),
   webSocket: () => ({}),
@@ -132,8 +140,7 @@ const SETUPS = {
   }),
 };
 
-/** @type {import("./contenders.ts").Contender} */
-export const sallyport = {
+export const sallyport: Contender = {
   name: "sallyport",
   title: "Sallyport",
   compiles: true,

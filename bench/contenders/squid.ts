@@ -1,13 +1,15 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { PeerCa } from "../lab/lab.ts";
 import { API_HOST, DOMAIN, NEW_HOSTS_DOMAIN, PORTS, PROXY_CORE, SECRET } from "../lab/names.ts";
 import { firstMissing, launch } from "../lab/processes.ts";
 import { trusting } from "../load/tunnel.ts";
 import { startIcap } from "./c-icap.ts";
+import type { Contender } from "./contenders.ts";
 
 const CERTIFICATE_HELPER = "/usr/lib/squid/security_file_certgen";
 
-function configuration({ dir, port, ca, originCaFile }) {
+function configuration(dir: string, port: number, ca: PeerCa, originCaFile: string): string {
   return `
     http_port 127.0.0.1:${port} ssl-bump tls-cert=${ca.certFile} tls-key=${ca.keyFile} \
       generate-host-certificates=on dynamic_cert_mem_cache_size=64MB
@@ -63,7 +65,7 @@ function configuration({ dir, port, ca, originCaFile }) {
   `;
 }
 
-function icapConfiguration(url) {
+function icapConfiguration(url: string): string {
   return `
     icap_enable on
     icap_persistent_connections on
@@ -73,8 +75,7 @@ function icapConfiguration(url) {
   `;
 }
 
-/** @type {import("./contenders.ts").Contender} */
-export const squid = {
+export const squid: Contender = {
   name: "squid",
   title: "Squid",
   compiles: false,
@@ -86,7 +87,7 @@ export const squid = {
     const port = lab.freePort();
     const icap = setup === "service" ? icapConfiguration(await lab.once("c-icap", () => startIcap(lab))) : "";
     const file = join(dir, "squid.conf");
-    writeFileSync(file, configuration({ dir, port, ca, originCaFile: lab.originCaFile }) + icap);
+    writeFileSync(file, configuration(dir, port, ca, lab.originCaFile) + icap);
 
     const command = ["squid", "-N", "-d", "1", "-n", `bench${port}`, "-f", file];
     const server = await launch(command, /Accepting SSL bumped/, { dir, core: PROXY_CORE });

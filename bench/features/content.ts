@@ -1,45 +1,52 @@
 // The features whose cost depends on a request or a response.
 import { createHash } from "node:crypto";
+import type { Generation, HandlerName } from "../lab/lab.ts";
 import { API_HOST, KIB, MIB } from "../lab/names.ts";
+import type { Traffic } from "../load/client.ts";
 import { multiplexed } from "../load/http2.ts";
 import { keepAlive, SMALL } from "../load/requests.ts";
 import { messages } from "../load/websocket.ts";
-import { costUnderLoad } from "./cost.ts";
+import { costUnderLoad, type Configure, type Feature, type Measure } from "./cost.ts";
 
 const CLIENTS = 8;
 /** The usual size is that of a long conversation with a model. */
 const BODY = { unit: "KiB", sizes: [1, 100, 1000] };
 const SECRETS = { middleware: "sallyport/secrets" };
 
-const text = (size) => `text-${size * KIB}`;
-const sending = (size) => ({ ...SMALL, up: text(size) });
-const receiving = (size) => ({ ...SMALL, down: text(size) });
+const text = (size: number) => `text-${size * KIB}`;
+const sending = (size: number) => ({ ...SMALL, up: text(size) });
+const receiving = (size: number) => ({ ...SMALL, down: text(size) });
 const asIs = () => ({});
 
-function requests(configure, traffic) {
+function requests(configure: Configure, traffic: (size: number) => Traffic): Measure {
   return costUnderLoad(configure, (proxy, size) => keepAlive(proxy, traffic(size), CLIENTS));
 }
 
-function service(generation, handler, mode, count = 1) {
+function service(
+  generation: Generation,
+  handler: HandlerName,
+  mode: "head" | "whole" | "stream",
+  count = 1,
+): Configure {
   return async (_size, lab) => ({
     service: await lab.service(generation, handler),
     stages: Array.from({ length: count }, () => ({ middleware: "service", config: { mode } })),
   });
 }
 
-function body(name, title, configure, traffic) {
+function body(name: string, title: string, configure: Configure, traffic: (size: number) => Traffic): Feature {
   return { name, title, ...BODY, measure: requests(configure, traffic) };
 }
 
-function stages(name, title, configure) {
+function stages(name: string, title: string, configure: Configure): Feature {
   return { name, title, unit: "stages", sizes: [1, 10], measure: requests(configure, () => SMALL) };
 }
 
-function serviceStages(generation) {
+function serviceStages(generation: Generation): Configure {
   return (count, lab) => service(generation, "request", "whole", count)(count, lab);
 }
 
-function decompression(coding) {
+function decompression(coding: string): Feature {
   return body(coding, `Response in ${coding}, decoded and scrubbed`, asIs, (size) => ({ ...receiving(size), coding }));
 }
 
@@ -56,13 +63,12 @@ const MCP = {
   rules: [{ allow: { method: "initialize" } }, { allow: { method: "tools/call", tool: { any: ["get_*", "search"] } } }],
 };
 
-function terms(count) {
-  const word = (index) => createHash("sha256").update(String(index)).digest("base64url").slice(0, 12);
+function terms(count: number): string[] {
+  const word = (index: number) => createHash("sha256").update(String(index)).digest("base64url").slice(0, 12);
   return Array.from({ length: count }, (_, index) => word(index));
 }
 
-/** @type {import("./cost.ts").Feature[]} */
-export const CONTENT_FEATURES = [
+export const CONTENT_FEATURES: Feature[] = [
   body("request", "Request, no middleware", asIs, sending),
   body("scrub", "Response, scrubbed", asIs, receiving),
   body("scrub-echoes", "Response that repeats the secret every ten lines", asIs, (size) => ({

@@ -1,18 +1,24 @@
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { configure, serve } from "../contenders/sallyport.ts";
+import { configure, serve, type Configuration } from "../contenders/sallyport.ts";
+import type { Lab } from "../lab/lab.ts";
 import { execute } from "../lab/processes.ts";
 import { requestOnce } from "../load/requests.ts";
-import { costOfCommand } from "./cost.ts";
+import { costOfCommand, type Feature } from "./cost.ts";
 
 const BATCH = 1000;
 const REFUSED_ONE_IN = 10;
 const RESOURCES = 50;
 const PATH = "/v1/messages";
 
+interface SampleLines {
+  allowed: string;
+  refused: string;
+}
+
 /** The line in which a real proxy logs its decision on the load's request. */
-async function loggedLine(lab, configuration) {
+async function loggedLine(lab: Lab, configuration: Configuration): Promise<string> {
   const proxy = await serve(lab, configuration);
   try {
     await requestOnce(proxy);
@@ -27,14 +33,14 @@ async function loggedLine(lab, configuration) {
   }
 }
 
-async function sampleLines(lab) {
+async function sampleLines(lab: Lab): Promise<SampleLines> {
   const rules = { protocol: "rest", access: "read-only", enforcement: "audit" };
   return { allowed: await loggedLine(lab, {}), refused: await loggedLine(lab, { rules }) };
 }
 
 /** Every refusal is for a path of its own, as when an agent walks through an API's objects. */
-function writeLog(file, events, { allowed, refused }) {
-  const line = (index) => {
+function writeLog(file: string, events: number, { allowed, refused }: SampleLines): void {
+  const line = (index: number) => {
     if (index % REFUSED_ONE_IN) return `${allowed}\n`;
     return `${refused.replaceAll(PATH, `/v2/resource-${(index / REFUSED_ONE_IN) % RESOURCES}/items/${index}`)}\n`;
   };
@@ -43,7 +49,7 @@ function writeLog(file, events, { allowed, refused }) {
   }
 }
 
-async function timeLearn(lab, events) {
+async function timeLearn(lab: Lab, events: number): Promise<number> {
   const { command, where } = configure(lab);
   const file = join(where.dir, "events.jsonl");
   writeLog(file, events, await lab.once("audit-lines", () => sampleLines(lab)));
@@ -52,8 +58,7 @@ async function timeLearn(lab, events) {
   return ms;
 }
 
-/** @type {import("./cost.ts").Feature} */
-export const LEARN = {
+export const LEARN: Feature = {
   name: "learn",
   title: "`learn`, one event in ten a refusal",
   unit: "events",

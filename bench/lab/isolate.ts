@@ -20,11 +20,9 @@ const SET_UP = `
 /**
  * Runs this program again in namespaces that have only loopback, so that no peer can reach anything else and no
  * process outlives the run. There it returns a scratch folder; outside, it exits with the run's status.
- *
- * @param {string[]} hosts Further names for the hosts file.
- * @returns {Promise<string>}
+ * `hosts` are further names for the hosts file.
  */
-export async function isolate(hosts = []) {
+export async function isolate(hosts: readonly string[] = []): Promise<string> {
   if (process.env.BENCH_DIR) return process.env.BENCH_DIR;
   if (process.platform !== "linux" || availableParallelism() < 2) throw new Error("this needs Linux and two cores");
 

@@ -7,27 +7,40 @@ import { execute, launch } from "./processes.ts";
 const FIRST_PORT = 20_000;
 const KEY_OPTIONS = { ec: ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"], rsa: ["rsa:2048"] };
 
-/**
- * @typedef {object} LabOptions
- * @property {string[]} nodeFlags For Sallyport and the bare relay.
- * @property {string | undefined} profile A folder for Sallyport's CPU profiles.
- * @property {string[]} hosts The names that the new-host row may use.
- */
+interface LabOptions {
+  /** For Sallyport and the bare relay. */
+  readonly nodeFlags: readonly string[];
+  /** A folder for Sallyport's CPU profiles. */
+  profile: string | undefined;
+  /** The names that the new-host row may use. */
+  readonly hosts: readonly string[];
+}
+
+export interface PeerCa {
+  certFile: string;
+  keyFile: string;
+  cert: string;
+  key: string;
+}
+
+export type Generation = "legacy" | "hooks";
+export type HandlerName = "request" | "response" | "clientMessage";
 
 /** What all measurements of a run share: a scratch folder, the origin, and whatever is made only once. */
 export class Lab {
+  readonly dir: string;
+  readonly options: LabOptions;
+  readonly originCaFile: string;
   #port = FIRST_PORT;
-  #made = new Map();
+  readonly #made = new Map<string, unknown>();
 
-  /** @param {string} dir @param {LabOptions} options */
-  constructor(dir, options) {
+  constructor(dir: string, options: LabOptions) {
     this.dir = dir;
     this.options = options;
     this.originCaFile = join(dir, "origin-ca.pem");
   }
 
-  /** @param {string} dir @param {LabOptions} options */
-  static async open(dir, options) {
+  static async open(dir: string, options: LabOptions): Promise<Lab> {
     const lab = new Lab(dir, options);
     const state = join(dir, "origin");
     writeFileSync(lab.originCaFile, (await openAuthority(state)).pem);
@@ -35,25 +48,23 @@ export class Lab {
     return lab;
   }
 
-  freePort() {
+  freePort(): number {
     return this.#port++;
   }
 
   /** A new folder with these files in it. */
-  folder(files = {}) {
+  folder(files: Record<string, string> = {}): string {
     const dir = mkdtempSync(join(this.dir, "job-"));
     for (const [name, text] of Object.entries(files)) writeFileSync(join(dir, name), text);
     return dir;
   }
 
-  /** @template T @param {string} name @param {() => T} make @returns {T} */
-  once(name, make) {
-    if (!this.#made.has(name)) this.#made.set(name, make());
-    return this.#made.get(name);
+  once<T>(name: string, make: () => T): T {
+    return this.#made.getOrInsertComputed(name, make) as T;
   }
 
-  /** A CA for a peer. @param {"ec" | "rsa"} kind */
-  peerCa(kind) {
+  /** A CA for a peer. */
+  peerCa(kind: keyof typeof KEY_OPTIONS): Promise<PeerCa> {
     return this.once(`ca-${kind}`, async () => {
       const dir = join(this.dir, `ca-${kind}`);
       mkdirSync(dir);
@@ -74,16 +85,11 @@ export class Lab {
     });
   }
 
-  /**
-   * The URL of a middleware service with one handler.
-   *
-   * @param {"legacy" | "hooks"} generation
-   * @param {"request" | "response" | "clientMessage"} handler
-   */
-  service(generation, handler) {
+  /** The URL of a middleware service with one handler. */
+  service(generation: Generation, handler: HandlerName): Promise<string> {
     return this.once(`service-${generation}-${handler}`, async () => {
       const command = [process.execPath, join(ROOT, "bench/lab/service.ts"), generation, handler];
-      return (await launch(command, /serving (\S+)\n/, { dir: this.dir })).announced[1];
+      return (await launch(command, /serving (\S+)\n/, { dir: this.dir })).announced;
     });
   }
 }

@@ -25,7 +25,6 @@ export const PORTS = { http1: 8443, http2: 8444, webSocket: 8445 };
 /** What the built-in `openshell/regex` looks for. The peers that can run code are given the same. */
 export const KEY_PATTERN = "sk-[A-Za-z0-9_-]{16,}";
 
-/** @param {number} count */
-export function newHosts(count) {
+export function newHosts(count: number): string[] {
   return Array.from({ length: count }, (_, index) => `h${index}.${NEW_HOSTS_DOMAIN}`);
 }

@@ -1,43 +1,54 @@
 // The origin. A request's query names the body that it brings (`up`) and the answer that it wants (`down`, `coding`),
 // or asks for an event stream (`events`, `gap`). A request without the secret or with other bytes gets an error.
 import { once } from "node:events";
-import { createSecureServer } from "node:http2";
-import { createServer as createHttpsServer } from "node:https";
+import type { IncomingMessage } from "node:http";
+import { createSecureServer, type IncomingHttpHeaders, type ServerHttp2Stream } from "node:http2";
+import { createServer as createHttpsServer, type Server } from "node:https";
+import type { Socket } from "node:net";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { createServer } from "node:tls";
+import { createServer, type TlsOptions } from "node:tls";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { WebSocketServer } from "ws";
 import { openAuthority } from "./authority.ts";
 import { API_HOST, OPEN_HOST, PORTS, SECRET } from "./names.ts";
-import { Comparison, payload } from "./payloads.ts";
-import { MessageReader, prebuild } from "./wire.ts";
+import { Comparison, payload, type Payload } from "./payloads.ts";
+import { MessageReader, prebuild, type Send } from "./wire.ts";
 
 const AUTHORIZATION = `Bearer ${SECRET}`;
-const ENCODERS = {
+const ENCODERS: Record<string, (bytes: Buffer) => Buffer> = {
   gzip: gzipSync,
   br: (bytes) => brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } }),
 };
 
-const routes = new Map();
-
-function routeFor(target) {
-  if (!routes.has(target)) routes.set(target, makeRoute(Object.fromEntries(new URLSearchParams(target.split("?")[1]))));
-  return routes.get(target);
+interface Route {
+  upload: Payload;
+  /** Only for an answer that is sent as it is. */
+  download?: Payload;
+  answer: Send;
 }
 
-function makeRoute({ up, down, coding, events, gap }) {
+const routes = new Map<string, Route>();
+
+function routeFor(target = ""): Route {
+  return routes.getOrInsertComputed(target, makeRoute);
+}
+
+function makeRoute(target: string): Route {
+  const { up = "", down = "", coding, events, gap } = Object.fromEntries(new URLSearchParams(target.split("?")[1]));
   const upload = payload(up);
   if (events) return { upload, answer: (socket) => void sendEvents(socket, Number(events), Number(gap)) };
 
   const download = payload(down);
   if (!coding) return { upload, download, answer: prebuild(["HTTP/1.1 200 OK"], download) };
-  const block = ENCODERS[coding](download.block);
+  const encode = ENCODERS[coding];
+  if (!encode) throw new Error(`unknown coding: ${coding}`);
+  const block = encode(download.block);
   const coded = { ...download, block, size: block.length };
   return { upload, answer: prebuild(["HTTP/1.1 200 OK", `Content-Encoding: ${coding}`], coded) };
 }
 
 /** Each event holds the time at which it was sent, by the monotonic clock that all processes share. */
-async function sendEvents(socket, count, gapMs) {
+async function sendEvents(socket: Socket, count: number, gapMs: number): Promise<void> {
   socket.write("HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n");
   for (let index = 0; index < count && socket.writable; index++) {
     const data = `{"index":${index},"delta":{"type":"text_delta","text":"a few words"},"sent":${process.hrtime.bigint()}}`;
@@ -48,8 +59,8 @@ async function sendEvents(socket, count, gapMs) {
   socket.write("0\r\n\r\n");
 }
 
-function serveHttp1(socket) {
-  let route, comparison, authorized;
+function serveHttp1(socket: Socket): void {
+  let route: Route, comparison: Comparison, authorized: boolean;
   const reader = new MessageReader({
     head(text) {
       route = routeFor(text.split(" ", 2)[1]);
@@ -62,13 +73,14 @@ function serveHttp1(socket) {
       else socket.end(`HTTP/1.1 ${authorized ? "400 Wrong body" : "401 No secret"}\r\nContent-Length: 0\r\n\r\n`);
     },
   });
-  socket.on("data", (chunk) => reader.push(chunk)).on("error", () => {});
+  socket.on("data", (chunk: Buffer) => reader.push(chunk)).on("error", () => {});
 }
 
-function serveHttp2(stream, headers) {
+function serveHttp2(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): void {
   const { upload, download } = routeFor(headers[":path"]);
+  if (!download) throw new Error("codings and events are only for HTTP/1.1");
   const comparison = new Comparison(upload);
-  stream.on("data", (bytes) => comparison.add(bytes)).on("error", () => {});
+  stream.on("data", (bytes: Buffer) => comparison.add(bytes)).on("error", () => {});
   stream.on("end", () => {
     if (stream.destroyed) return;
     const status = headers.authorization === AUTHORIZATION && comparison.equal ? 200 : 400;
@@ -77,9 +89,9 @@ function serveHttp2(stream, headers) {
   });
 }
 
-function echoMessages(server) {
-  const verifyClient = ({ req }) =>
-    req.headers.host.startsWith(OPEN_HOST) || req.headers.authorization === AUTHORIZATION;
+function echoMessages(server: Server): Server {
+  const verifyClient = ({ req }: { req: IncomingMessage }) =>
+    req.headers.host?.startsWith(OPEN_HOST) || req.headers.authorization === AUTHORIZATION;
   new WebSocketServer({ server, verifyClient }).on("connection", (peer) => {
     peer.on("message", (data, binary) => peer.send(data, { binary })).on("error", () => {});
   });
@@ -87,12 +99,18 @@ function echoMessages(server) {
 }
 
 // Each name has a certificate of its own. A peer that copies a wildcard would make one certificate for all new hosts.
-const ca = await openAuthority(process.argv[2]);
-const tls = { ...ca.issue(API_HOST), SNICallback: (name, done) => done(null, ca.context(name)), noDelay: true };
-const servers = {
-  http1: createServer({ ...tls, ALPNProtocols: ["http/1.1"] }, serveHttp1),
-  http2: createSecureServer({ ...tls, maxSessionMemory: 1000 }).on("stream", serveHttp2),
-  webSocket: echoMessages(createHttpsServer(tls)),
+const ca = await openAuthority(process.argv[2]!);
+const tls: TlsOptions = {
+  ...ca.issue(API_HOST),
+  SNICallback: (name, done) => done(null, ca.context(name)),
+  noDelay: true,
 };
-for (const [name, server] of Object.entries(servers)) await once(server.listen(PORTS[name], "127.0.0.1"), "listening");
+const servers = [
+  createServer({ ...tls, ALPNProtocols: ["http/1.1"] }, serveHttp1).listen(PORTS.http1, "127.0.0.1"),
+  createSecureServer({ ...tls, maxSessionMemory: 1000 })
+    .on("stream", serveHttp2)
+    .listen(PORTS.http2, "127.0.0.1"),
+  echoMessages(createHttpsServer(tls)).listen(PORTS.webSocket, "127.0.0.1"),
+];
+await Promise.all(servers.map((server) => once(server, "listening")));
 console.log("ready");

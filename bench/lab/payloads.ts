@@ -4,18 +4,23 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { MIB, ROOT, SECRET } from "./names.ts";
 
+interface Message {
+  role: string;
+  content: string;
+}
+
 /** Prose and code that were not written for this benchmark: Node's type declarations, line by line. */
-function* corpus() {
+function* corpus(): Generator<string> {
   const dir = join(ROOT, "node_modules/@types/node");
   const files = readdirSync(dir).filter((name) => name.endsWith(".d.ts"));
   for (;;) for (const name of files.sort()) yield* readFileSync(join(dir, name), "utf8").split("\n");
 }
 
 /** JSON of exactly `size` bytes. `wrap` is given as many messages, of ten lines each, as fit. */
-function conversation(size, wrap, aside = "") {
-  const messages = [];
+function conversation(size: number, wrap: (messages: Message[]) => object, aside = ""): Buffer {
+  const messages: Message[] = [];
   let room = size - JSON.stringify(wrap([])).length;
-  let lines = [];
+  let lines: string[] = [];
   for (const line of corpus()) {
     if (lines.push(line) < 10) continue;
     const message = { role: messages.length % 2 ? "assistant" : "user", content: lines.join("\n") + aside };
@@ -29,24 +34,24 @@ function conversation(size, wrap, aside = "") {
   return bytes;
 }
 
-const chat = (messages) => ({ model: "bench", messages });
-const toolCall = (messages) => ({
+const chat = (messages: Message[]) => ({ model: "bench", messages });
+const toolCall = (messages: Message[]) => ({
   jsonrpc: "2.0",
   id: 1,
   method: "tools/call",
   params: { name: "search", arguments: { messages } },
 });
 
-function graphqlQuery(fields) {
+function graphqlQuery(fields: number): Buffer {
   const selections = Array.from({ length: fields }, (_, index) => `a${index}: item${index}(first: 5) { id name }`);
   return Buffer.from(JSON.stringify({ query: `query Items { ${selections.join(" ")} }` }));
 }
 
-function noise(size) {
+function noise(size: number): Buffer {
   return createCipheriv("aes-128-ctr", Buffer.alloc(16), Buffer.alloc(16)).update(Buffer.alloc(size));
 }
 
-const KINDS = {
+const KINDS: Record<string, (size: number) => Buffer> = {
   text: (size) => conversation(size, chat),
   /** Text in which every message repeats the secret, and the same once it is scrubbed. */
   echoes: (size) => conversation(size, chat, ` ${SECRET} `),
@@ -56,17 +61,18 @@ const KINDS = {
   binary: (size) => noise(Math.min(size, MIB)),
 };
 
-/**
- * @typedef {object} Payload
- * @property {Buffer} block The body, or for a binary one the part that is repeated.
- * @property {number} size
- * @property {string} type
- */
+export interface Payload {
+  /** The body, or for a binary one the part that is repeated. */
+  block: Buffer;
+  size: number;
+  type: string;
+}
 
-/** @param {string} name A kind and a size, as in `text-1024`. @returns {Payload} */
-export function payload(name) {
-  const [kind, size] = name.split("-");
-  const block = KINDS[kind](Number(size));
+/** `name` is a kind and a size, as in `text-1024`. */
+export function payload(name: string): Payload {
+  const [kind = "", size] = name.split("-");
+  const block = KINDS[kind]?.(Number(size));
+  if (!block) throw new Error(`unknown payload: ${name}`);
   return kind === "binary"
     ? { block, size: Number(size), type: "application/octet-stream" }
     : { block, size: block.length, type: "application/json" };
@@ -74,21 +80,19 @@ export function payload(name) {
 
 /** Compares a body with a payload as it arrives. */
 export class Comparison {
-  #expected;
+  readonly #expected: Payload;
   #seen = 0;
   #differs = false;
 
-  /** @param {Payload} expected */
-  constructor(expected) {
+  constructor(expected: Payload) {
     this.#expected = expected;
   }
 
-  get equal() {
+  get equal(): boolean {
     return !this.#differs && this.#seen === this.#expected.size;
   }
 
-  /** @param {Buffer} bytes */
-  add(bytes) {
+  add(bytes: Buffer): void {
     const { block } = this.#expected;
     for (let start = 0; start < bytes.length;) {
       const offset = this.#seen % block.length;

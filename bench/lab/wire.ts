@@ -1,23 +1,21 @@
 // Just enough HTTP/1.1 for the load and the origin. With node:http they would cost more than the proxies they measure.
+import type { Socket } from "node:net";
+import type { Payload } from "./payloads.ts";
 
 const LINE_END = Buffer.from("\r\n");
 const HEAD_END = Buffer.from("\r\n\r\n");
 
-/**
- * A message that is built once and sent many times.
- *
- * @param {string[]} lines The start line and the headers.
- * @param {import("./payloads.ts").Payload} body
- * @returns {(socket: import("node:net").Socket) => void}
- */
-export function prebuild(lines, { block, size, type }) {
+export type Send = (socket: Socket) => void;
+
+/** A message that is built once and sent many times. `lines` are the start line and the headers. */
+export function prebuild(lines: string[], { block, size, type }: Payload): Send {
   const head = [...lines, `Content-Type: ${type}`, `Content-Length: ${size}`, "", ""].join("\r\n");
   const first = Buffer.concat([Buffer.from(head), block]);
   if (block.length === size) return (socket) => void socket.write(first);
 
   return (socket) => {
     let left = size - block.length;
-    const next = (error) => {
+    const next = (error?: Error | null) => {
       if (error || left <= 0) return;
       const piece = block.subarray(0, left);
       left -= piece.length;
@@ -27,22 +25,25 @@ export function prebuild(lines, { block, size, type }) {
   };
 }
 
+interface MessageHandler {
+  head(text: string): void;
+  body(bytes: Buffer): void;
+  end(): void;
+}
+
 /** Splits a byte stream into messages that have a stated length, chunks or no body. */
 export class MessageReader {
-  #handler;
-  /** @type {"head" | "size" | "data" | "gap" | "trailer"} */
-  #state = "head";
+  readonly #handler: MessageHandler;
+  #state: "head" | "size" | "data" | "gap" | "trailer" = "head";
   #chunked = false;
   #left = 0;
-  #held;
+  #held: Buffer | undefined;
 
-  /** @param {{ head(text: string): void, body(bytes: Buffer): void, end(): void }} handler */
-  constructor(handler) {
+  constructor(handler: MessageHandler) {
     this.#handler = handler;
   }
 
-  /** @param {Buffer} chunk */
-  push(chunk) {
+  push(chunk: Buffer): void {
     const bytes = this.#held ? Buffer.concat([this.#held, chunk]) : chunk;
     this.#held = undefined;
     for (let start = 0; start < bytes.length;) {
@@ -63,7 +64,7 @@ export class MessageReader {
     }
   }
 
-  #data(bytes) {
+  #data(bytes: Buffer): void {
     this.#left -= bytes.length;
     this.#handler.body(bytes);
     if (this.#left > 0) return;
@@ -71,7 +72,7 @@ export class MessageReader {
     else this.#end();
   }
 
-  #text(text) {
+  #text(text: string): void {
     if (this.#state === "head") {
       this.#head(text);
     } else if (this.#state === "size") {
@@ -84,7 +85,7 @@ export class MessageReader {
     }
   }
 
-  #head(text) {
+  #head(text: string): void {
     this.#handler.head(text);
     const length = /\ncontent-length: *(\d+)/i.exec(text);
     this.#left = Number(length?.[1] ?? 0);
@@ -94,7 +95,7 @@ export class MessageReader {
     else this.#end();
   }
 
-  #end() {
+  #end(): void {
     this.#state = "head";
     this.#handler.end();
   }

@@ -1,27 +1,29 @@
 import { setTimeout } from "node:timers/promises";
-import { Client, prepare } from "./client.ts";
+import { Client, prepare, prepareEvents, type Check } from "./client.ts";
 import { repeat } from "./load.ts";
 import { SMALL } from "./requests.ts";
+import type { Proxy } from "./tunnel.ts";
 
 /** Long enough for the proxy to go idle. */
 const GAP_MS = 1;
 const WARM_UP_EVENTS = 1000;
 
-/**
- * @typedef {object} Probe
- * @property {(ms: number) => Promise<unknown>} warmUp The same traffic with no gaps.
- * @property {(ms: number) => Promise<number[]>} run Gives delays in microseconds.
- * @property {() => void} close
- */
+export interface Probe {
+  /** The same traffic with no gaps. */
+  warmUp: (ms: number) => Promise<unknown>;
+  /** Gives delays in microseconds. */
+  run: (ms: number) => Promise<number[]>;
+  close: () => void;
+}
 
-/** Round trips of one request at a time. @returns {Promise<Probe>} */
-export async function loneRequests(proxy) {
+/** Round trips of one request at a time. */
+export async function loneRequests(proxy: Proxy): Promise<Probe> {
   const request = prepare(proxy, SMALL);
   const client = await Client.open(proxy);
   return {
     warmUp: (ms) => repeat([client], ms, () => client.exchange(request)),
     async run(ms) {
-      const delays = [];
+      const delays: number[] = [];
       await repeat([client], ms, async () => {
         await setTimeout(GAP_MS);
         const began = performance.now();
@@ -35,24 +37,24 @@ export async function loneRequests(proxy) {
 }
 
 /** Checks that events come whole and in order, and notes how long each was on its way. */
-class EventCheck {
-  delays = [];
-  #count;
+class EventCheck implements Check {
+  readonly delays: number[] = [];
+  readonly #count: number;
   #rest = "";
   #inOrder = true;
 
-  constructor(count) {
+  constructor(count: number) {
     this.#count = count;
   }
 
-  get equal() {
+  get equal(): boolean {
     return this.#inOrder && this.delays.length === this.#count && this.#rest === "";
   }
 
-  add(bytes) {
+  add(bytes: Buffer): void {
     const now = Number(process.hrtime.bigint());
     const events = (this.#rest + bytes.toString()).split("\n\n");
-    this.#rest = events.pop();
+    this.#rest = events.pop() ?? "";
     for (const event of events) {
       const [, index, sent] = /"index":(\d+),.*"sent":(\d+)\}$/.exec(event) ?? [];
       if (Number(index) !== this.delays.length) this.#inOrder = false;
@@ -61,12 +63,12 @@ class EventCheck {
   }
 }
 
-/** The time from the origin to the client of each event in a stream. @returns {Promise<Probe>} */
-export async function streamedEvents(proxy) {
+/** The time from the origin to the client of each event in a stream. */
+export async function streamedEvents(proxy: Proxy): Promise<Probe> {
   const client = await Client.open(proxy);
-  const receive = async (events, gap) => {
+  const receive = async (events: number, gap: number) => {
     const check = new EventCheck(events);
-    await client.stream(prepare(proxy, { up: SMALL.up, events, gap }).send, check);
+    await client.stream(prepareEvents(proxy, { up: SMALL.up, events, gap }), check);
     return check.delays;
   };
   return {

@@ -1,17 +1,12 @@
 import { connect } from "node:http2";
 import { API_HOST, PORTS } from "../lab/names.ts";
 import { Comparison, payload } from "../lab/payloads.ts";
-import { headersFor, targetOf } from "./client.ts";
-import { repeat } from "./load.ts";
-import { openTunnel } from "./tunnel.ts";
+import { headersFor, targetOf, type Traffic } from "./client.ts";
+import { repeat, type Load } from "./load.ts";
+import { openTunnel, type Proxy } from "./tunnel.ts";
 
-/**
- * Requests on several streams of one connection, to an origin that speaks HTTP/2 too.
- *
- * @param {import("./client.ts").Traffic} traffic
- * @returns {Promise<import("./load.ts").Load>}
- */
-export async function multiplexed(proxy, traffic, streamCount) {
+/** Requests on several streams of one connection, to an origin that speaks HTTP/2 too. */
+export async function multiplexed(proxy: Proxy, traffic: Traffic, streamCount: number): Promise<Load> {
   const socket = await openTunnel(proxy, API_HOST, PORTS.http2, "h2");
   const options = { createConnection: () => socket, maxSessionMemory: 1000 };
   // A session's error also fails each of its streams.
@@ -20,13 +15,13 @@ export async function multiplexed(proxy, traffic, streamCount) {
   const headers = { ":method": "POST", ":path": targetOf(traffic), "content-type": up.type, ...headersFor(proxy) };
 
   const exchange = () =>
-    new Promise((resolve, reject) => {
+    new Promise<void>((resolve, reject) => {
       const comparison = new Comparison(down);
-      let status;
-      let last = Buffer.alloc(0);
+      let status: number | undefined;
+      let last: Buffer = Buffer.alloc(0);
       const stream = session.request(headers).end(up.block);
       stream.on("response", (head) => (status = head[":status"]));
-      stream.on("data", (bytes) => {
+      stream.on("data", (bytes: Buffer) => {
         last = bytes;
         comparison.add(bytes);
       });

@@ -1,28 +1,24 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { connect as connectTls, createSecureContext } from "node:tls";
+import { connect as connectTls, createSecureContext, type SecureContext, type TLSSocket } from "node:tls";
 
-/**
- * A running proxy, as the load sees it.
- *
- * @typedef {object} Proxy
- * @property {number} pid
- * @property {number | undefined} port Without one, the load goes straight to the origin.
- * @property {import("node:tls").SecureContext} trust Holds the proxy's CA alone, so traffic must be intercepted.
- * @property {string} placeholder What the client sends for the secret.
- * @property {string} [login] The value of Proxy-Authorization.
- * @property {number} startMs
- * @property {() => Promise<void>} stop
- */
+/** A running proxy, as the load sees it. */
+export interface Proxy {
+  pid: number;
+  /** Without one, the load goes straight to the origin. */
+  port: number | undefined;
+  /** Holds the proxy's CA alone, so traffic must be intercepted. */
+  trust: SecureContext;
+  /** What the client sends for the secret. */
+  placeholder: string;
+  /** The value of Proxy-Authorization. */
+  login?: string;
+  startMs: number;
+  stop: () => Promise<void>;
+}
 
-/**
- * CONNECT and a full, verified TLS handshake. No session is resumed, as with a command that has just started.
- *
- * @param {Proxy} proxy
- * @param {string} host
- * @param {number} port
- */
-export async function openTunnel(proxy, host, port, protocol = "http/1.1") {
+/** CONNECT and a full, verified TLS handshake. No session is resumed, as with a command that has just started. */
+export async function openTunnel(proxy: Proxy, host: string, port: number, protocol = "http/1.1"): Promise<TLSSocket> {
   const socket = connect({ host: "127.0.0.1", port: proxy.port ?? port, noDelay: true });
   if (proxy.port) {
     const login = proxy.login ? `Proxy-Authorization: ${proxy.login}\r\n` : "";
@@ -36,6 +32,6 @@ export async function openTunnel(proxy, host, port, protocol = "http/1.1") {
 }
 
 /** The load offers one group that every contender has, so that all do the same key exchange. */
-export function trusting(ca) {
+export function trusting(ca: string | Buffer): SecureContext {
   return createSecureContext({ ca, ecdhCurve: "X25519" });
 }

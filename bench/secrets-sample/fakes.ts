@@ -9,21 +9,28 @@ const HEX = `${DIGITS}abcdef`;
 const URL_SAFE = `${ALNUM}-_`;
 const BASE64 = `${ALNUM}+/`;
 
+export interface Sample {
+  text: string;
+  /** The part of `text` that must not get through. */
+  secret: string;
+}
+
 /** A repeatable source of bytes. */
-export function seededBytes(seed) {
+export function seededBytes(seed: string | number): (length: number) => Buffer {
   let counter = 0;
   return (length) => createHash("shake256", { outputLength: length }).update(`${seed}:${counter++}`).digest();
 }
 
-/** One token of each format, as `{ kind, text, secret }`. `secret` is the part of `text` that must not get through. */
-export function fakeTokens(seed) {
+/** One token of each format. */
+export function fakeTokens(seed: string | number): (Sample & { kind: string })[] {
   const bytes = seededBytes(seed);
-  const of = (alphabet, length) => [...bytes(length)].map((byte) => alphabet[byte % alphabet.length]).join("");
-  const json = (value, encoding) => Buffer.from(JSON.stringify(value)).toString(encoding);
+  const of = (alphabet: string, length: number) =>
+    [...bytes(length)].map((byte) => alphabet[byte % alphabet.length]).join("");
+  const json = (value: object, encoding: BufferEncoding) => Buffer.from(JSON.stringify(value)).toString(encoding);
   const jwt = () =>
     `${json({ alg: "HS256" }, "base64url")}.${json({ sub: of(HEX, 20) }, "base64url")}.${of(URL_SAFE, 43)}`;
 
-  return [
+  const tokens: [kind: string, prefix: string, secret: string][] = [
     ["age", "AGE-SECRET-KEY-1", of(UPPER + DIGITS, 58)],
     ["anthropic", "sk-ant-api03-", `${of(URL_SAFE, 93)}AA`],
     ["atlassian", "ATATT3", `${of(URL_SAFE, 177)}=${of(HEX.toUpperCase(), 8)}`],
@@ -79,11 +86,12 @@ export function fakeTokens(seed) {
     ["vault", "hvs.", of(URL_SAFE, 91)],
     ["vercel", "vcp_", of(ALNUM, 56)],
     ["xai", "xai-", of(ALNUM, 80)],
-  ].map(([kind, prefix, secret]) => ({ kind, text: prefix + secret, secret }));
+  ];
+  return tokens.map(([kind, prefix, secret]) => ({ kind, text: prefix + secret, secret }));
 }
 
 /** Fresh keys in each PEM form that Node writes. */
-export function fakeKeys() {
+export function fakeKeys(): string[] {
   const rsa = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
   const ec = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey;
   const encrypted = { cipher: "aes-128-cbc", passphrase: "sample" };
@@ -98,7 +106,7 @@ export function fakeKeys() {
 }
 
 /** The ways in which a secret turns up in an agent's traffic. */
-export const SETTINGS = {
+export const SETTINGS: Record<string, (text: string) => string> = {
   alone: (text) => text,
   "in a sentence": (text) => `The key is ${text}. Keep it safe.`,
   "in an environment file": (text) => `PORT=80\r\nAPI_KEY=${text}\r\n`,
@@ -113,7 +121,7 @@ export const SETTINGS = {
 };
 
 /** Whether any 12 characters in a row of the secret are still there. */
-export function leaks(output, secret) {
+export function leaks(output: string, secret: string): boolean {
   const pieces = secret.replace(/^(?:-----|\S+: ).*$/gm, "").match(/[\w-]{12}/g) ?? [];
   return pieces.some((piece) => output.includes(piece));
 }

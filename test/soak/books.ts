@@ -11,8 +11,8 @@ function lines(file) {
 export async function checkBooks(dir, traffic, violated) {
   /** Whether each request was allowed, by the id in its path. */
   const decisions = new Map();
-  const unended = new Set();
-  const unlogged = new Set(traffic.refusedTunnels);
+  const unended = new Set<string>();
+  const unlogged = new Set<string>(traffic.refusedTunnels);
   const totals = { events: 0, tunnels: 0, swaps: 0, arrivals: 0 };
 
   for await (const line of lines(join(dir, "audit.jsonl"))) {

@@ -28,7 +28,7 @@ if (![seconds, streams].every((value) => Number.isInteger(value) && value >= 5))
   process.exit(2);
 }
 
-const violations = [];
+const violations: string[] = [];
 const violated = (what) => void violations.push(what);
 const dir = mkdtempSync(join(tmpdir(), "sallyport-soak-"));
 const stand = new Stand(dir, violated);

@@ -26,7 +26,7 @@ export class Traffic {
   #lastId = 0;
   #running = false;
   #tickMs = 0;
-  #loops = [];
+  #loops: Promise<void>[] = [];
 
   #calls = {
     small: () => this.#download(between(1, 2000)),
