@@ -16,7 +16,7 @@ function examine(settings: string, policy = {}, ...names: string[]) {
 test("the example passes, with timings, under the config of its policy entry", async () => {
   const port = await startProgram(
     process.execPath,
-    [join(ROOT, "examples/content-guard/serve.js"), "127.0.0.1:0"],
+    [join(ROOT, "examples/content-guard/serve.ts"), "127.0.0.1:0"],
     /listening on \S+:(\d+)\n/,
   );
   const settings = registration({

@@ -16,7 +16,7 @@ const TERM = "prototype-secret";
 async function startGuard() {
   const port = await startProgram(
     process.execPath,
-    [join(EXAMPLE, "serve.js"), "127.0.0.1:0"],
+    [join(EXAMPLE, "serve.ts"), "127.0.0.1:0"],
     /listening on \S+:(\d+)\n/,
   );
   return registration({
@@ -51,7 +51,7 @@ const pages: Handler = (incoming, reply) => {
 };
 
 test("the demo redacts and denies", async () => {
-  const { status, stdout, stderr } = await exec(process.execPath, [join(EXAMPLE, "demo.js")]);
+  const { status, stdout, stderr } = await exec(process.execPath, [join(EXAMPLE, "demo.ts")]);
   expect(status, stderr).toBe(0);
   expect(stdout.match(/(?<= got +)\S.*/g)).toEqual([
     "The key is [FILTERED].",

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { guard } from "../../examples/content-guard/guard.js";
-import { TermFilter } from "../../examples/content-guard/term-filter.js";
+import { guard } from "../../examples/content-guard/guard.ts";
+import { TermFilter } from "../../examples/content-guard/term-filter.ts";
 import { testMiddleware } from "../../src/sdk/index.ts";
 
 test.each([

@@ -1,8 +1,8 @@
 // Redacts or denies the configured terms in requests, responses and WebSocket messages.
 import { unescape } from "node:querystring";
-import { defineMiddleware } from "sallyport/middleware";
+import { defineMiddleware, type HttpMessage, type HttpVerdict, type Verdict } from "sallyport/middleware";
 import { z } from "zod";
-import { TermFilter } from "./term-filter.js";
+import { TermFilter } from "./term-filter.ts";
 
 const settings = z
   .strictObject({
@@ -11,6 +11,8 @@ const settings = z
     replacement: z.string().optional(),
   })
   .refine(({ mode, replacement }) => mode === "redact" || replacement === undefined, "deny mode takes no replacement");
+
+type Config = z.output<typeof settings>;
 
 export const guard = defineMiddleware({
   name: "example/content-guard-service",
@@ -32,13 +34,13 @@ export const guard = defineMiddleware({
 });
 
 /** Whole where that is possible, since a denial is then a clean reply and none of the body has left. */
-async function inspectBody(message, config) {
+async function inspectBody(message: HttpMessage, config: Config): Promise<HttpVerdict> {
   const inspect = inspector(config);
   return message.canBuffer ? inspect(Buffer.from(await message.text()), true) : { stream: inspect };
 }
 
 /** Gives the verdict on each chunk of one body. */
-function inspector({ terms, mode, replacement = "[REDACTED]" }) {
+function inspector({ terms, mode, replacement = "[REDACTED]" }: Config): (chunk: Buffer, last: boolean) => Verdict {
   const filter = new TermFilter(terms, replacement);
   return (chunk, last) => {
     const { output, matches } = filter.push(chunk, last);

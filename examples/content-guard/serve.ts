@@ -1,6 +1,6 @@
-// Usage: node examples/content-guard/serve.js [HOST:PORT]
+// Usage: node examples/content-guard/serve.ts [HOST:PORT]
 import { serve } from "sallyport/middleware";
-import { guard } from "./guard.js";
+import { guard } from "./guard.ts";
 
 const service = await serve(guard, { listen: process.argv[2] });
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void service.close());
