@@ -26,6 +26,7 @@ export interface Target {
 export const MASK = "[CREDENTIAL]";
 
 const NONE: readonly string[] = Object.freeze([]);
+const MOST_READINGS = 64;
 const FORBIDDEN = /[^!"$-~]/;
 /** Anything that could make a path differ from its canonical form. */
 const IRREGULAR = /[^\w.~!$&'()*+,=:@/-]|\/[./]/;
@@ -72,7 +73,10 @@ function parseIrregular(sent: string, query: string | undefined): Target | Refus
   const spelt = spell(path);
   const canonical = finish(mergeSlashes(dropAllParameters(spelt)));
   const readings = everyReading(spelt, COMMON_HABITS);
-  const splitReadings = /%2F|%5C/.test(spelt) ? everyReading(spelt, [...COMMON_HABITS, splitAtEscapes]) : NONE;
+  const splitReadings = /%2F|%5C/.test(spelt) ? everyReading(spelt, ALL_HABITS) : NONE;
+  if (!readings || !splitReadings) {
+    return invalid("servers could read the path in too many ways", 'Do not mix ";", "//", "\\" and their escapes.');
+  }
   return {
     kind: "target",
     path,
@@ -132,13 +136,18 @@ const dropParameters: Habit = (path) => path.replace(/;[^/]*/g, "");
 const dropAllParameters: Habit = (path) => path.replace(/(?:;|%3b)[^/]*/gi, "");
 const mergeSlashes: Habit = (path) => path.replace(/\/{2,}/g, "/");
 const splitAtBackslashes: Habit = (path) => path.replaceAll("\\", "/");
-const splitAtEscapes: Habit = (path) => path.replace(/%2F|%5C/g, "/");
+const splitAtEncodedSlashes: Habit = (path) => path.replaceAll("%2F", "/");
+const splitAtEncodedBackslashes: Habit = (path) => path.replaceAll("%5C", "/");
 const COMMON_HABITS = [dropParameters, dropAllParameters, mergeSlashes, splitAtBackslashes];
+const ALL_HABITS = [...COMMON_HABITS, splitAtEncodedSlashes, splitAtEncodedBackslashes];
 
-/** What any of the habits, in any order, make of the path. Each removes its own cause, so there are few. */
-function everyReading(path: string, habits: readonly Habit[]): string[] {
+/** What any of the habits, in any order, make of the path. Undefined if that is more than is worth judging. */
+function everyReading(path: string, habits: readonly Habit[]): string[] | undefined {
   const found = new Set([path]);
-  for (const reading of found) for (const habit of habits) found.add(habit(reading));
+  for (const reading of found) {
+    for (const habit of habits) found.add(habit(reading));
+    if (found.size > MOST_READINGS) return undefined;
+  }
   return [...new Set([...found].map(finish))];
 }
 

@@ -89,3 +89,9 @@ describe("a request target", () => {
     );
   });
 });
+
+test("a path is refused if it has too many readings to judge", () => {
+  const crafted = String.raw`/a;b%2Fc%3Bd%5Ce;f\g//h%3Bi\j;k%5Cl%3Bm%2Fn/%2Fo/%5Cp/\q/;r/s`;
+  expect(parseTarget(crafted, DEFAULT_LIMITS).detail).toContain("too many ways");
+  expect(parseTarget("/v4/group%2Fproject;v=1//files/a%5Cb", DEFAULT_LIMITS).kind).toBe("target");
+});

@@ -134,6 +134,18 @@ describe("the spelling of a path", () => {
     expect(ask(await load(withEndpoints(...endpoints)), "PUT /a%2fb").detail).toContain("allow_encoded_slash");
   });
 
+  test.each(["/;a%5cb%2fadmin", "/;a%2fb%5cadmin"])(
+    "%s is denied for a server that splits at one of the escapes",
+    async (path) => {
+      const policy = withEndpoints({
+        ...FULL,
+        allow_encoded_slash: true,
+        deny_rules: [{ method: "*", path: "/admin" }],
+      });
+      expect(ask(await load(policy), `GET ${path}`).kind).toBe("refusal");
+    },
+  );
+
   test("an encoded slash passes on the endpoint that has the option", async () => {
     const policy = withEndpoints(FULL, { ...FULL, path: "/npm/**", allow_encoded_slash: true });
     expect(await outcomes(policy, ["GET /npm/@scope%2fname"])).toBe("allow");
