@@ -37,7 +37,7 @@ export async function checkBooks(dir, traffic, violated) {
     if (id) decisions.set(id, allowed);
   }
 
-  for await (const line of lines(join(dir, "origin.tsonl"))) {
+  for await (const line of lines(join(dir, "origin.jsonl"))) {
     const { id, violation } = JSON.parse(line);
     if (violation) violated(violation);
     else if (decisions.get(id)) totals.arrivals++;

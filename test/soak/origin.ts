@@ -14,7 +14,7 @@ import { FORBIDDEN, HOSTS, SECRET, UNINSPECTED, checksum, event, payload } from 
 const [dir, ...ports] = process.argv.slice(2);
 const ca = await CertificateAuthority.open(await StateFolder.open(join(dir, "origin")), DEFAULT_LIMITS);
 // Written at once, since this process is killed without warning.
-const journal = openSync(join(dir, "origin.tsonl"), "a");
+const journal = openSync(join(dir, "origin.jsonl"), "a");
 const note = (entry) => writeSync(journal, `${JSON.stringify(entry)}\n`);
 
 /** Notes a request, and gives the check for each part of its payload. */
