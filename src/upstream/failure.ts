@@ -58,7 +58,7 @@ export const TRUNCATED: Refusal = upstreamFailure(
 
 /** A connection died before any of the response came, as one does when the origin closes it while idle. */
 export class NoAnswer extends Refused {
-  /** The origin has said that it did not act on the request. */
+  /** None of the request was sent, or the origin has said that it did not act on it. */
   readonly unprocessed: boolean;
 
   constructor(refusal: Refusal, unprocessed: boolean) {
@@ -66,6 +66,3 @@ export class NoAnswer extends Refused {
     this.unprocessed = unprocessed;
   }
 }
-
-/** The connection failed before any of the request was sent, or any of its body read. */
-export class Unsent extends Refused {}

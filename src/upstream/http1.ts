@@ -9,7 +9,7 @@ import type { Request, Response } from "../http/message.ts";
 import { Refused } from "../http/refusal.ts";
 import { formatTarget } from "../http/target.ts";
 import { upload, type Call, type Connection, type Switched } from "./connection.ts";
-import { NoAnswer, TRUNCATED, Unsent, brokeOff, codeOf } from "./failure.ts";
+import { NoAnswer, TRUNCATED, brokeOff, codeOf } from "./failure.ts";
 import { refusedByParent, type ParentProxy } from "./parent.ts";
 
 /** Node would send these as chunked if no length were stated. */
@@ -117,7 +117,7 @@ export class Http1Connection implements Connection {
         // After a reset, Node goes on to report a body that runs until the close as complete.
         if (inflow) return inflow.whole ? undefined : inflow.fail(TRUNCATED);
         const refusal = brokeOff(request.authority, error);
-        if (!started) return reject(new Unsent(refusal));
+        if (!started) return reject(new NoAnswer(refusal, true));
         if (codeOf(error) === "HPE_HEADER_OVERFLOW")
           return reject(new Refused({ ...refusal, hint: limitHint(this.#limits, "head_bytes") }));
         const silent = this.#socket.bytesRead === this.#bytesWhenIdle && !codeOf(error).startsWith("HPE_");

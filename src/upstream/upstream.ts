@@ -3,7 +3,7 @@ import type { Limits } from "../http/limits.ts";
 import type { Request, Response } from "../http/message.ts";
 import type { Call, Switched } from "./connection.ts";
 import type { Dialler } from "./dialler.ts";
-import { NoAnswer, Unsent } from "./failure.ts";
+import { NoAnswer } from "./failure.ts";
 import { Http2Connection } from "./http2.ts";
 import { Pool, transportOf, type Transport } from "./pool.ts";
 import { Rewindable } from "./rewindable.ts";
@@ -42,7 +42,8 @@ export class Upstream {
         return await connection.send(tape ? { ...request, body: tape.body } : request, call);
       } catch (error) {
         const harmless = error instanceof NoAnswer && (error.unprocessed || (mayBeStale && idempotent));
-        if (!(harmless || error instanceof Unsent) || attempt === MOST_ATTEMPTS || call.lifetime.ended) throw error;
+        if (!harmless || attempt === MOST_ATTEMPTS || call.lifetime.ended) throw error;
+        // Without a tape there is no body, or HTTP/1 failed before reading any of it.
         const body = tape ? tape.rewind() : request.body;
         if (!body) throw error;
         request = { ...request, body };
