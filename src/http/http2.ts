@@ -1,7 +1,7 @@
 import type { Http2Session, Http2Stream, OutgoingHttpHeaders, SessionOptions } from "node:http2";
 import { HeaderList, endToEnd } from "./headers.ts";
 import { Inflow } from "./inflow.ts";
-import type { Limits } from "./limits.ts";
+import { parserHeaderCount, type Limits } from "./limits.ts";
 import type { Outlet } from "./pump.ts";
 import type { Refusal } from "./refusal.ts";
 
@@ -14,8 +14,8 @@ const SESSION_MEMORY_MEGABYTES = 512;
 export function sessionOptions(limits: Limits): SessionOptions {
   return {
     maxSessionMemory: SESSION_MEMORY_MEGABYTES,
-    // Node resets a stream past these with no reply, so they lie above the limits that get a proper one.
-    maxHeaderListPairs: 2 * limits.header_count + 8,
+    maxHeaderListPairs: parserHeaderCount(limits),
+    // Node resets a stream past these sizes with no reply, so they lie above the limit that gets a proper one.
     maxSendHeaderBlockLength: 4 * limits.head_bytes,
     settings: {
       enablePush: false,

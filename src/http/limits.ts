@@ -57,3 +57,8 @@ export type Limits = Readonly<Record<LimitName, number>>;
 export function limitHint(limits: Limits, name: LimitName): string {
   return `The limit is ${limits[name]}. To change it, set ${name} under [limits] in the settings file.`;
 }
+
+/** Node's parsers give up past this with no proper reply, so it lies above the limit that gets one. */
+export function parserHeaderCount(limits: Limits): number {
+  return 2 * limits.header_count + 8;
+}

@@ -5,7 +5,7 @@ import { parseAuthority, type Authority } from "../http/authority.ts";
 import { Body } from "../http/body.ts";
 import { HeaderList } from "../http/headers.ts";
 import { Http1Inflow } from "../http/http1.ts";
-import type { Limits } from "../http/limits.ts";
+import { parserHeaderCount, type Limits } from "../http/limits.ts";
 import type { Refusal } from "../http/refusal.ts";
 import type { Exchange } from "../pipeline/exchange.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
@@ -65,8 +65,7 @@ export class Http1Server {
       requireHostHeader: false,
       keepAliveTimeout: 0,
     });
-    // Past this, Node's parser fails as it does for too many bytes, so it lies above the limit that gets a proper reply.
-    server.maxHeadersCount = 2 * options.limits.header_count + 8;
+    server.maxHeadersCount = parserHeaderCount(options.limits);
     this.#server = Object.assign(server, { httpAllowHalfOpen: true })
       .on("request", (incoming, outgoing) => this.#request(incoming, outgoing, false))
       .on("checkExpectation", (incoming, outgoing) => this.#request(incoming, outgoing, false))
@@ -147,8 +146,9 @@ export class Http1Server {
   /** Only a WebSocket handshake may take the socket from its parser. It has no body, so Node hands over the socket itself. */
   #takesUpgrade(incoming: IncomingMessage): boolean {
     const headers = new HeaderList(incoming.rawHeaders);
-    if (headers.size <= this.#options.limits.header_count && isWebSocketHandshake(incoming.method ?? "", headers))
-      return true;
+    // A head with too many lines stays with the parser to be refused, in case a line that frames a body was dropped.
+    const withinLimit = headers.size <= this.#options.limits.header_count;
+    if (withinLimit && isWebSocketHandshake(incoming.method ?? "", headers)) return true;
     this.#declined.add(incoming);
     return false;
   }
